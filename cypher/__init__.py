@@ -1,0 +1,1 @@
+"""The named queries: one `.cypher` file each, the same text on both engines."""

@@ -1,0 +1,1 @@
+"""Reading chains from the files that people have."""
