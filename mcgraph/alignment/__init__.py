@@ -1,0 +1,48 @@
+"""Laying rollouts against gold chains. Needs no database."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mcgraph.alignment.alignment import Alignment, Pair
+from mcgraph.alignment.evidence import EvidenceKey
+from mcgraph.alignment.joining import join
+from mcgraph.alignment.keys import KeyChoice, choose_key
+from mcgraph.alignment.options import AlignOptions
+from mcgraph.chain import Chain
+
+__all__ = ["AlignOptions", "AlignedRun", "Alignment", "EvidenceKey", "Pair", "align", "align_run"]
+
+
+class AlignedRun(NamedTuple):
+    alignments: list[Alignment]
+    unmatched: list[Chain]
+    """The rollouts that have no gold chain."""
+    evidence: KeyChoice
+
+
+def align(
+    rollout: Chain,
+    gold: Chain,
+    *,
+    top_k: int | None = None,
+    match: EvidenceKey | None = None,
+    strict_order: bool = False,
+    embeddings: str | None = None,
+) -> Alignment:
+    """Align one rollout with its gold chain. `AlignOptions` describes the keywords.
+
+    >>> gold = Chain(id="q", steps=[{"evidence": ["a", "b"]}, {"evidence": ["a"]}])
+    >>> align(Chain(id="q", steps=[{"evidence": ["a"]}, {"evidence": ["b"]}]), gold).hps
+    1.0
+    """
+    return Alignment(rollout, gold, AlignOptions(top_k, match, strict_order, embeddings))
+
+
+def align_run(
+    rollouts: Iterable[Chain], gold: Iterable[Chain], options: AlignOptions | None = None
+) -> AlignedRun:
+    """Join rollouts with their gold and align them, comparing all evidence by one key."""
+    options = options or AlignOptions()
+    pairs, unmatched = join(rollouts, gold)
+    key = choose_key(pairs, options.match)
+    return AlignedRun([Alignment(rollout, chain, options, key) for rollout, chain in pairs], unmatched, key)

@@ -1,0 +1,81 @@
+"""Pairing gold steps with rollout steps one to one, so that most gold steps get a partner."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+
+Candidates = Mapping[int, Sequence[int]]
+"""For each gold position, the rollout positions that it may pair with, in ascending order."""
+
+_SEARCH_BUDGET = 20_000  # choices tried for an order that respects dependencies; real chains need dozens
+
+
+def most_pairs(candidates: Candidates) -> int:
+    """The size of a maximum matching."""
+    return len(_earliest_matching(candidates))
+
+
+def assign(
+    candidates: Candidates, prerequisites: Callable[[], Mapping[int, Collection[int]]]
+) -> dict[int, int]:
+    """A maximum matching, gold to rollout: of equals, the one that respects dependencies, then the earliest.
+
+    `prerequisites` gives the gold steps that each depends on. It is called only when there is a choice.
+    """
+    pairs = _earliest_matching(candidates)
+    if sum(map(len, candidates.values())) == len(pairs):
+        return pairs
+    needs = prerequisites()
+    if not any(_violations(gold, position, pairs, needs) for gold, position in pairs.items()):
+        return pairs
+    return _most_orderly_matching(candidates, needs, pairs)
+
+
+def _earliest_matching(candidates: Candidates) -> dict[int, int]:
+    pairs = {gold: positions[0] for gold, positions in candidates.items() if positions}
+    if len(set(pairs.values())) == len(pairs):
+        return pairs
+
+    import numpy as np
+    from scipy.optimize import linear_sum_assignment
+
+    golds, steps = max(candidates), max(positions[-1] for positions in candidates.values() if positions)
+    # Early gold steps gain most from early rollout steps, and one more pair outweighs all such gains.
+    one_pair = golds * steps * min(golds, steps) + 1
+    weights = np.zeros((golds + 1, steps + 1))
+    for gold, positions in candidates.items():
+        weights[gold, list(positions)] = [
+            one_pair + (golds + 1 - gold) * (steps + 1 - at) for at in positions
+        ]
+    rows, columns = linear_sum_assignment(weights, maximize=True)
+    return {int(gold): int(at) for gold, at in zip(rows, columns, strict=True) if weights[gold, at]}
+
+
+def _violations(
+    gold: int, position: int, pairs: Mapping[int, int], needs: Mapping[int, Collection[int]]
+) -> int:
+    return sum(pairs.get(earlier, 0) > position for earlier in needs.get(gold, ()))
+
+
+def _most_orderly_matching(
+    candidates: Candidates, needs: Mapping[int, Collection[int]], start: dict[int, int]
+) -> dict[int, int]:
+    """Branch and bound over the maximum matchings. Order is no sum over pairs, so no assignment finds it."""
+    golds = sorted(gold for gold, positions in candidates.items() if positions)
+    best = start
+    least = (sum(_violations(gold, at, start, needs) for gold, at in start.items()), sum(start.values()))
+    stack: list[tuple[int, dict[int, int], tuple[int, int]]] = [(0, {}, (0, 0))]
+    budget = _SEARCH_BUDGET
+    while stack and budget > 0:
+        done, pairs, cost = stack.pop()
+        if cost >= least or len(pairs) + len(golds) - done < len(start):
+            continue
+        if done == len(golds):
+            best, least = pairs, cost
+            continue
+        gold, taken = golds[done], set(pairs.values())
+        stack.append((done + 1, pairs, cost))
+        for at in reversed(candidates[gold]):
+            if at not in taken:
+                budget -= 1
+                added = (cost[0] + _violations(gold, at, pairs, needs), cost[1] + at)
+                stack.append((done + 1, pairs | {gold: at}, added))
+    return best

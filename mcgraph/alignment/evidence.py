@@ -1,0 +1,88 @@
+"""When two pieces of evidence are the same: by id, by title or by text."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal
+
+from mcgraph.chain import Chain, Evidence
+
+EvidenceKey = Literal["id", "title", "text"]
+
+_NOT_A_WORD = re.compile(r"[\W_]+")
+_TYPOGRAPHY = str.maketrans("_’‘“”–—", " ''\"\"--")
+_SHORTEST_EXCERPT = 24  # letters; anything shorter, such as a name, turns up in unrelated passages
+_SHORTEST_OVERLAP = 48  # letters that the end of one chunk must share with the start of another
+_SHARE_KEPT_BY_AN_EDIT = 0.8
+
+
+def shared_evidence(
+    rollout: Chain, gold: Chain, key: EvidenceKey, top_k: int | None = None
+) -> Iterator[tuple[int, int, int, Evidence]]:
+    """Yield (rollout position, rank, gold position, gold item) wherever a result is gold evidence."""
+    wanted = [
+        (position, item)
+        for position, step in enumerate(gold.steps or (), 1)
+        for item in step.evidence or ()
+        if getattr(item, key)
+    ]
+    by_name: dict[str, list[tuple[int, Evidence]]] = {}
+    if key != "text":
+        for position, item in wanted:
+            by_name.setdefault(_name(item, key), []).append((position, item))
+    for position, step in enumerate(rollout.steps or (), 1):
+        for rank, found in enumerate((step.evidence or ())[:top_k], 1):
+            if key == "text":
+                same = [(at, item) for at, item in wanted if _same_passage(found, item)]
+            else:
+                same = by_name.get(_name(found, key), [])
+            for gold_position, item in same:
+                yield position, rank, gold_position, item
+
+
+def _name(item: Evidence, key: EvidenceKey) -> str:
+    return (item.id or "") if key == "id" else plain_title(item.title or "")
+
+
+@lru_cache(maxsize=1 << 16)
+def plain_title(title: str) -> str:
+    """A title without what corpora disagree on: case, quotes, entities, underscores and Unicode form."""
+    plain = unicodedata.normalize("NFKC", html.unescape(title)).casefold().translate(_TYPOGRAPHY)
+    return " ".join(plain.replace('"', "").split())
+
+
+def _same_passage(one: Evidence, other: Evidence) -> bool:
+    """Whether one text holds the other, runs on into it, or is a lightly edited copy of it."""
+    short, long = sorted((_letters(one.text or ""), _letters(other.text or "")), key=len)
+    if len(short) < _SHORTEST_EXCERPT:
+        return bool(short) and short == long
+    if short in long or _runs_into(short, long) or _runs_into(long, short):
+        return True
+    if one.title and other.title and plain_title(one.title) != plain_title(other.title):
+        return False  # stub articles share most of their wording
+    fewer, more = sorted((_trigrams(one.text or ""), _trigrams(other.text or "")), key=len)
+    return bool(fewer) and len(fewer & more) >= _SHARE_KEPT_BY_AN_EDIT * len(fewer)
+
+
+def _runs_into(first: str, second: str) -> bool:
+    start = first.rfind(second[:_SHORTEST_OVERLAP])
+    return start >= 0 and second.startswith(first[start:])
+
+
+@lru_cache(maxsize=1 << 12)
+def _words(text: str) -> list[str]:
+    decomposed = unicodedata.normalize("NFKD", html.unescape(text)).casefold()
+    return [word for chunk in decomposed.split() if (word := _NOT_A_WORD.sub("", chunk))]
+
+
+@lru_cache(maxsize=1 << 12)
+def _letters(text: str) -> str:
+    return "".join(_words(text))
+
+
+@lru_cache(maxsize=1 << 10)
+def _trigrams(text: str) -> frozenset[tuple[str, str, str]]:
+    words = _words(text)
+    return frozenset(zip(words, words[1:], words[2:], strict=False))

@@ -1,0 +1,125 @@
+"""Choosing the key by which a run's evidence is compared with the gold's, or saying why there is none."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from mcgraph.alignment.evidence import EvidenceKey, plain_title
+from mcgraph.chain import Chain, Evidence
+
+NOT_LOGGED = "the log doesn't record what was retrieved"
+NO_STEPS = "the log has no steps"
+NO_GOLD_EVIDENCE = "the gold names no evidence"
+
+_ENOUGH_IDS_TO_SHOW_A_PATTERN = 20
+
+
+class KeyChoice(NamedTuple):
+    key: EvidenceKey | None
+    reason: str | None = None
+    """Why there is no key."""
+
+
+def choose_key(pairs: Sequence[tuple[Chain, Chain]], wanted: EvidenceKey | None = None) -> KeyChoice:
+    """Pick the key that lets most (rollout, gold) pairs be compared: of equals, id, then title, then text.
+
+    Text goes before title where the gold cites different passages of one page.
+    """
+    usable = [(rollout, gold) for rollout, gold in pairs if _items(rollout) and _items(gold)]
+    if not usable:
+        reasons = Counter(why_incomparable(rollout, gold, "id") for rollout, gold in pairs)
+        reason = next((reason for reason, _ in reasons.most_common() if reason), None)
+        # Rollouts that retrieved nothing at all hit nothing, whatever the key.
+        scored = None in reasons and NOT_LOGGED not in reasons
+        return KeyChoice(wanted or "id") if scored else KeyChoice(None, reason)
+
+    keys: list[EvidenceKey] = [wanted] if wanted else ["id", "title", "text"]
+    covered = {key: sum(not why_incomparable(*pair, key) for pair in usable) for key in keys}
+    if not wanted and covered["text"] and any(_cites_a_page_twice(gold) for _, gold in usable):
+        keys = ["id", "text", "title"]
+    other_key = any(count for key, count in covered.items() if key != "id")
+    if not wanted and covered["id"] and _ids_are_foreign(pairs, other_key):
+        if not other_key:
+            return KeyChoice(None, _foreign_ids_reason(*usable[0]))
+        keys.remove("id")
+    best = max(keys, key=covered.__getitem__)
+    return KeyChoice(best) if covered[best] else KeyChoice(None, _no_common_key_reason(*usable[0], wanted))
+
+
+def why_incomparable(rollout: Chain, gold: Chain, key: EvidenceKey) -> str | None:
+    """The reason that this pair has no evidence scores by `key`, or `None` if it has."""
+    if rollout.failure:
+        return "the rollout failed"
+    if rollout.steps is None:
+        return NO_STEPS
+    cited = [step.evidence for step in gold.steps or () if step.evidence]
+    if not cited:
+        return NO_GOLD_EVIDENCE
+    found = _items(rollout)
+    if not found:
+        logged = not rollout.steps or any(step.evidence is not None for step in rollout.steps)
+        return None if logged else NOT_LOGGED
+    if not _any_has(found, key):
+        return f"the rollout's evidence has no {key}"
+    if not all(_any_has(items, key) for items in cited):
+        return f"a gold step's evidence has no {key}"
+    return None
+
+
+def _items(chain: Chain) -> list[Evidence]:
+    return [item for step in chain.steps or () for item in step.evidence or ()]
+
+
+def _any_has(items: Iterable[Evidence], key: str) -> bool:
+    return any(getattr(item, key) for item in items)
+
+
+def _cites_a_page_twice(gold: Chain) -> bool:
+    passages = {
+        (plain_title(first.title), first.text)
+        for step in gold.steps or ()
+        if step.evidence and (first := step.evidence[0]).title
+    }
+    return len({title for title, _ in passages}) < len(passages)
+
+
+def _ids_are_foreign(pairs: Sequence[tuple[Chain, Chain]], other_key: bool) -> bool:
+    """Whether the run's ids come from another corpus than the gold's."""
+    cited = {item.id: item for _, gold in pairs for item in _items(gold) if item.id}
+    found = {item.id: item for rollout, _ in pairs for item in _items(rollout) if item.id}
+    shared = cited.keys() & found.keys()
+    if shared:  # two corpora that both number their passages share ids by chance
+        clashes = sum(_titles_differ(cited[id], found[id]) for id in shared)
+        return other_key and 2 * clashes > len(shared)
+    if other_key:
+        return True
+    # With ids alone, a run that hit nothing and a run on another corpus differ only in how their ids look.
+    looks_differ = not {_look(id) for id in cited} & {_look(id) for id in found}
+    return looks_differ and len(found) >= _ENOUGH_IDS_TO_SHOW_A_PATTERN
+
+
+def _titles_differ(one: Evidence, other: Evidence) -> bool:
+    return bool(one.title and other.title and plain_title(one.title) != plain_title(other.title))
+
+
+def _look(id: str) -> str:
+    """An id's pattern: a number, a hash or a name."""
+    return "number" if id.isdigit() else "hash" if re.search("[0-9a-f]{16}", id) else "name"
+
+
+def _foreign_ids_reason(rollout: Chain, gold: Chain) -> str:
+    found, cited = (next((item.id for item in _items(chain) if item.id), "") for chain in (rollout, gold))
+    return (
+        f"the run's evidence ids (such as {found}) are from another corpus than the gold's (such as {cited}),"
+        " and no title or text is on both sides; --corpus adds them, and --match id compares the ids anyway"
+    )
+
+
+def _no_common_key_reason(rollout: Chain, gold: Chain, wanted: EvidenceKey | None) -> str:
+    found, cited = (
+        " and ".join(f"{key}s" for key in ("id", "title", "text") if _any_has(_items(chain), key)) or "images"
+        for chain in (rollout, gold)
+    )
+    hint = f"--match {wanted} needs {wanted}s on both sides" if wanted else "--corpus adds what ids stand for"
+    return f"the run's evidence has {found}, and the gold's has {cited}; {hint}"

@@ -1,0 +1,1 @@
+"""What mcgraph reads out of words, with no model."""

@@ -1,0 +1,39 @@
+"""Text as comparable tokens."""
+
+import re
+import string
+import unicodedata
+
+ARTICLES = frozenset({"a", "an", "the"})
+
+_UNSPACED = "\u3005\u3007\u3040-\u30ff\u31f0-\u31ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"  # noqa: E501
+_TOKEN = re.compile(f"[{_UNSPACED}]|[^\\s{_UNSPACED}]+")
+
+
+class _WithoutPunctuation(dict[int, int | None]):
+    """A `str.translate` table that fills itself, since listing all of Unicode would slow every start."""
+
+    def __missing__(self, code: int) -> int | None:
+        character = chr(code)
+        goes = character in string.punctuation or unicodedata.category(character).startswith("P")
+        self[code] = None if goes else code
+        return self[code]
+
+
+_WITHOUT_PUNCTUATION = _WithoutPunctuation()
+
+
+def tokens(text: str) -> list[str]:
+    """Lower-case words without punctuation. Chinese and Japanese count by character.
+
+    >>> tokens("The “Big” Apple, 北京")
+    ['the', 'big', 'apple', '北', '京']
+    """
+    if text.isascii():
+        return text.lower().translate(_WITHOUT_PUNCTUATION).split()
+    return _TOKEN.findall(unicodedata.normalize("NFC", text).lower().translate(_WITHOUT_PUNCTUATION))
+
+
+def question_key(question: str) -> str:
+    """The form in which two spellings of one question are equal."""
+    return " ".join(tokens(unicodedata.normalize("NFKC", question)))
