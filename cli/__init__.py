@@ -1,0 +1,68 @@
+"""The `mcgraph` command. Each subcommand parses, calls the library and prints."""
+
+import warnings
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from mcgraph.errors import McgraphError, McgraphWarning
+
+# Command `x` is the function `command` in `commands/x.py`. The help line is here so that `--help` imports none.
+COMMANDS = {
+    "Start": {
+        "demo": "Load the example data and show what mcgraph does.",
+        "inspect": "Show how a file is read, without a store.",
+        "load": "Load gold chains or, with --run, an agent's rollouts.",
+    },
+    "Analyse": {
+        "report": "Scores by topology, as tables, figures or a page.",
+        "diagnose": "Why a run fails: root causes and error rates.",
+        "align": "One rollout beside its gold chain.",
+        "compare": "Paired differences between two runs.",
+        "query": "Run a named query or your own Cypher.",
+        "classify": "Topologies, and labels that contradict their chain.",
+    },
+    "Manage": {
+        "runs": "List the stored runs.",
+        "export": "Write the gold or a run to a file.",
+        "drop": "Remove a run or a dataset.",
+    },
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for section in COMMANDS.values() for name in section]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = f"mcgraph.cli.commands.{cmd_name}"
+        if not cmd_name.isidentifier() or not find_spec(module):
+            return None
+        command: click.Command = import_module(module).command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(9), line) for name, line in section.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from mcgraph.cli.terminal import printable, warn
+
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", McgraphWarning)
+            warnings.showwarning = lambda message, *_, **__: warn(str(message))
+            try:
+                return super().invoke(ctx)
+            except BrokenPipeError:
+                raise  # click ends quietly when `head` closes the pipe
+            except (McgraphError, OSError) as error:
+                raise click.ClickException(printable(str(error))) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mcgraph")
+def main() -> None:
+    """See which hop of a search agent's reasoning failed, and why."""

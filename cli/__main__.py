@@ -1,0 +1,3 @@
+from mcgraph.cli import main
+
+main(prog_name="mcgraph")

@@ -1,0 +1,44 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+import mcgraph
+
+Command = Callable[..., None]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+top_k_option = click.option(
+    "--top-k", type=click.IntRange(min=1), metavar="K", help="Count only each step's first K results."
+)
+strict_order_option = click.option(
+    "--strict-order", is_flag=True, help="Count dependencies that rest on order or wording alone."
+)
+match_option = click.option(
+    "--match",
+    type=click.Choice(["id", "title", "text"], case_sensitive=False),
+    help="Compare evidence by this key.  [default: the best that both sides have]",
+)
+
+
+def store_options(command: Command) -> Command:
+    """Add `--db` and `--dataset`, and pass the open `Database` as `db`."""
+
+    @click.option(
+        "--db",
+        "location",
+        metavar="PATH|URI",
+        help="An embedded store or a Neo4j server.  [default: $MCGRAPH_DB, else ./mcgraph.db]",
+    )
+    @click.option("--dataset", metavar="NAME", help="Needed only when the store holds several.")
+    @functools.wraps(command)
+    def with_store(location: str | None, dataset: str | None, **arguments: Any) -> None:
+        with mcgraph.open(location, dataset=dataset) as db:
+            command(db=db, **arguments)
+
+    return with_store

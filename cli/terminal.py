@@ -1,0 +1,89 @@
+"""Printing: data to standard output, progress and warnings to standard error. Users' text stays text."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+from rich import box
+from rich.console import Console, RenderableType
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from mcgraph.progress import OnProgress
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey."""
+    return _CONTROL.sub(lambda control: ascii(control[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Text that is safe to print, whoever wrote it."""
+    return Text(printable(str(text)), style)
+
+
+def percent(fraction: float | None) -> str:
+    return "–" if fraction is None else f"{100 * fraction:.1f}%"
+
+
+def _console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def show(*parts: RenderableType) -> None:
+    """Print each part on lines of its own. Strings are never read as markup."""
+    console = _console()
+    for part in parts:
+        console.print(plain(part) if isinstance(part, str) else part)
+
+
+def show_json(data: Any) -> None:
+    text = json.dumps(data, ensure_ascii=False, indent=2, default=str)
+    click.echo(_CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
+
+
+def note(message: str) -> None:
+    _console(stderr=True).print(plain(message), soft_wrap=True)
+
+
+def warn(message: str) -> None:
+    _console(stderr=True).print(Text.assemble(("Warning: ", "yellow"), plain(message)), soft_wrap=True)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> Table:
+    """A table in the house style, with columns of figures to the right. `None` prints as a dash."""
+    cells = [[c if isinstance(c, Text) else plain("–" if c is None else c) for c in row] for row in rows]
+    result = Table(
+        box=box.SIMPLE_HEAD,
+        title=plain(title, "bold") if title else None,
+        title_justify="left",
+        show_edge=False,
+        pad_edge=False,
+        collapse_padding=True,
+    )
+    for index, header in enumerate(headers):
+        figures = all(re.fullmatch(r"[\d.,%+–-]*", row[index].plain) for row in cells)
+        result.add_column(plain(header), justify="right" if figures else "left", overflow="fold")
+    for row in cells:
+        result.add_row(*row)
+    return result
+
+
+@contextmanager
+def progress_bar() -> Iterator[OnProgress]:
+    """A bar on standard error that shows only in a terminal, and goes when the work is done."""
+    console = _console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    with Progress(
+        *columns, TimeElapsedColumn(), console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Working", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=printable(stage), completed=done, total=total
+        )

@@ -1,0 +1,64 @@
+import os
+import uuid
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+import mcgraph
+from mcgraph.cli import main
+
+REAL_DATA = Path(os.environ.get("MCGRAPH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+def unavailable(reason):
+    """Skip a test whose server or program is missing. CI must have them all."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not REAL_DATA.is_dir():
+        pytest.skip("the real records are absent: set MCGRAPH_TEST_DATA to their folder")
+    return REAL_DATA
+
+
+@pytest.fixture(scope="session")
+def neo4j_uri():
+    uri = os.environ.get("MCGRAPH_TEST_NEO4J")
+    if not uri:
+        unavailable("no Neo4j: run `make neo4j`, or set MCGRAPH_TEST_NEO4J and NEO4J_PASSWORD")
+    return uri
+
+
+@pytest.fixture(params=["ladybug", "neo4j"])
+def location(request, tmp_path):
+    return str(tmp_path / "test.db") if request.param == "ladybug" else request.getfixturevalue("neo4j_uri")
+
+
+@pytest.fixture
+def db(location):
+    """An empty dataset on each engine. Neo4j Community has one database, so tests keep apart by dataset."""
+    with mcgraph.open(location, dataset=f"test-{uuid.uuid4().hex[:8]}") as database:
+        yield database
+        if "://" in location and database.dataset in database.datasets():
+            database.drop_dataset()
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs `mcgraph ARGS...` in an empty folder, at 80 columns, and checks the exit status."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("MCGRAPH_DB", raising=False)
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def run(*arguments, status=0, input=None):
+        result = CliRunner().invoke(main, list(map(str, arguments)), input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
