@@ -1,7 +1,5 @@
 """Options that several commands share."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -23,6 +21,14 @@ match_option = click.option(
     "--match",
     type=click.Choice(["id", "title", "text"], case_sensitive=False),
     help="Compare evidence by this key.  [default: the best that both sides have]",
+)
+images_option = click.option(
+    "--images",
+    "image_folders",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False),
+    metavar="DIR",
+    help="A folder of the pictures that the data names. None is read from anywhere else.",
 )
 
 
