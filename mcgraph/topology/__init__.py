@@ -2,6 +2,10 @@
 
 from mcgraph.chain import Chain, Topology
 from mcgraph.dependencies import prerequisites
+from mcgraph.topology.confusions import confusion
+from mcgraph.topology.labels import label_conflict
+
+__all__ = ["classify", "confusion", "label_conflict", "topology_of"]
 
 
 def classify(chain: Chain) -> Topology:
