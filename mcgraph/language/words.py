@@ -1,0 +1,135 @@
+"""The content stems, names and numbers of a text. The rules are English; other scripts compare as written."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+from mcgraph.language.lexicon import DIGITS_OF, FUNCTION_WORDS, MONTHS, NAME_PARTICLES
+from mcgraph.language.tokens import UNSPACED
+
+_LETTER = f"[^\\W\\d_{UNSPACED}]"
+_WORD = re.compile(f"\\d+(?:,\\d{{3}}(?!\\d))*(?:\\.\\d+)?(?:(?:st|nd|rd|th|s)\\b)?|{_LETTER}+|[{UNSPACED}]")
+_PIECE = re.compile(r"[^\W_]+(?:[-'’][^\W_]+)*|\S")
+_ACCENTS = re.compile("[\u0300-\u036f]+")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_POSSESSIVE = re.compile("['’]s$")
+_VERB_OR_ADVERB = re.compile("[A-Z][a-z]{3,}(?:ed|ing|ally|ely|tly)")
+_MONTH_OF = {month[:3]: month for month in MONTHS} | {"sept": "september"}
+_ABBREVIATIONS = frozenset({"St", "Mt", "Dr", "Mr", "Mrs", "Ms", "Ft"})
+_MOST_WORDS_KEPT = 200_000
+
+
+class _Stems(dict[str, str]):
+    """Each word's stem, found on first sight. A function word's is empty."""
+
+    _stemmer = Stemmer.Stemmer("english", 0)
+    _lock = threading.Lock()  # a stemmer keeps state
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > _MOST_WORDS_KEPT:
+            self.clear()
+        self[word] = found = self._stem(word)
+        return found
+
+    def _stem(self, word: str) -> str:
+        if word[0].isdigit():
+            digits = word.rstrip("stndrh").replace(",", "")
+            return (digits.rstrip("0").rstrip(".") if "." in digits else digits.lstrip("0")) or "0"
+        if word in FUNCTION_WORDS:
+            return ""
+        with self._lock:
+            return DIGITS_OF.get(word) or str(self._stemmer.stemWord(_MONTH_OF.get(word, word)))
+
+
+_STEMS = _Stems()
+
+
+def fold(text: str) -> str:
+    """Lower case without accents.
+
+    >>> fold("Łódź Café")
+    'lodz cafe'
+    """
+    if text.isascii():
+        return text.lower()
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_PLAIN_LETTERS)
+
+
+def words(text: str) -> list[str]:
+    """Every word and number, folded. Hyphens and apostrophes part words."""
+    return _WORD.findall(fold(text))
+
+
+def stem(word: str) -> str:
+    """The stem of one of `words`, or "" for a function word. A number's is its plain digits."""
+    return _STEMS[word]
+
+
+@lru_cache(maxsize=1 << 14)
+def stem_sequence(text: str) -> tuple[str, ...]:
+    """The content stems in their order.
+
+    >>> stem_sequence("Who founded the two 19th-century museums?")
+    ('found', '2', '19', 'centuri', 'museum')
+    """
+    return tuple(filter(None, map(_STEMS.__getitem__, words(text))))
+
+
+@lru_cache(maxsize=1 << 14)
+def stems(text: str) -> frozenset[str]:
+    """The content stems: what is left of a text without its grammar."""
+    return frozenset(stem_sequence(text))
+
+
+@lru_cache(maxsize=1 << 14)
+def numbers(text: str) -> frozenset[str]:
+    """The numbers, as the stems that they have. "One" and ordinal words are left out: they seldom count.
+
+    >>> sorted(numbers("One of the first three, with 1,250 seats since May 4th"))
+    ['1250', '3', '4']
+    """
+    return frozenset(
+        _STEMS[word]
+        for word in words(text)
+        if word[0].isdigit() or (word in DIGITS_OF and not word.endswith(("one", "st", "nd", "rd", "th")))
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def names(text: str) -> tuple[str, ...]:
+    """The runs of capitalised words, as written. A sentence's first word counts unless its form rules it out.
+
+    >>> names("Built for the Bank of England, it faces St. Paul's and J. K. Rowling's house. Located here.")
+    ('Built', 'Bank of England', 'St. Paul', 'J. K. Rowling')
+    """
+    found = []
+    start = end = -1
+    previous = "."
+    for piece in _PIECE.finditer(text):
+        word = piece[0]
+        if word[0].isupper() and _may_be_in_a_name(word, opens_sentence=start < 0 and previous in ".!?:"):
+            start, end = piece.start() if start < 0 else start, piece.end()
+            goes_on = not _POSSESSIVE.search(word)
+        else:
+            initial = word == "." and (len(previous) == 1 or previous in _ABBREVIATIONS)
+            goes_on = initial or word in NAME_PARTICLES
+        if start >= 0 and not goes_on:
+            found.append(text[start:end])
+            start = -1
+        previous = word
+    if start >= 0:
+        found.append(text[start:end])
+    return tuple(dict.fromkeys(_POSSESSIVE.sub("", name) for name in found if stems(name)))
+
+
+def _may_be_in_a_name(word: str, *, opens_sentence: bool) -> bool:
+    return not (opens_sentence and (word.lower() in FUNCTION_WORDS or _VERB_OR_ADVERB.fullmatch(word)))
+
+
+@lru_cache(maxsize=1 << 14)
+def name_stems(text: str) -> frozenset[str]:
+    """The stems of the names and numbers: the part of `stems` that no rewording changes."""
+    return numbers(text).union(*map(stems, names(text)))
