@@ -1,0 +1,31 @@
+"""Words in a sub-question that point back to an earlier step."""
+
+import re
+
+from mcgraph.dependencies.outline import Dependency
+
+_NUMBERED = re.compile(r"(?<![\w&])#(\d{1,4})(?!\d)")
+_POINTER = re.compile(
+    r"\b(?:[Tt]h(?:is|ese|ose)|aforementioned|(?:^That|(?:of|in|at|on|to|for|by|from|is|was|did|does) that))"
+    r" (?!(?:\w+ )?(?:image|picture|photo)|(?:who|that|which)\b)[a-z][\w-]*"
+    r"|\b(?:previous|preceding) (?:step|answer|question)"
+)
+
+
+def numbered_references(position: int, asks: str, question: str) -> list[Dependency]:
+    """A step's `#2` marks. One that the main question has too is a name or a rank, as in "a #1 hit"."""
+    if "#" not in asks:
+        return []
+    given = _NUMBERED.findall(question)
+    targets = {int(number) for number in _NUMBERED.findall(asks) if number not in given}
+    return [Dependency(position, on, "explicit", f"#{on}") for on in sorted(targets) if 1 <= on < position]
+
+
+def pointer(asks: str) -> str | None:
+    """Wording that only makes sense after another step.
+
+    >>> pointer("Who founded this city?"), pointer("Who is in this picture?")
+    ('this city', None)
+    """
+    found = _POINTER.search(asks)
+    return " ".join(found[0].split()[-2:]) if found else None
