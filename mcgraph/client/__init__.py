@@ -1,0 +1,17 @@
+"""Calling a model on any OpenAI-compatible server."""
+
+from mcgraph.client.client import Client, Usage
+from mcgraph.client.errors import ContextOverflowError, ModelUnavailableError
+from mcgraph.client.messages import Message, inline_pictures, user_message
+from mcgraph.client.replies import Reply
+
+__all__ = [
+    "Client",
+    "ContextOverflowError",
+    "Message",
+    "ModelUnavailableError",
+    "Reply",
+    "Usage",
+    "inline_pictures",
+    "user_message",
+]

@@ -1,0 +1,117 @@
+"""An OpenAI-compatible server: where it is, which key it gets, and what its errors mean."""
+
+import os
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from mcgraph.client.errors import ContextOverflowError, ModelUnavailableError
+from mcgraph.errors import InputError, ModelError
+
+OPENAI_URL = "https://api.openai.com/v1"
+DEFAULT_TIMEOUT = 300.0
+DEFAULT_RETRIES = 4
+
+_OVERFLOW = re.compile(r"context[ _](length|window|size)|maximum model length|prompt is too long", re.I)
+_LONGEST_MESSAGE = 400
+
+
+class Endpoint:
+    """Without `base_url`, this is `$OPENAI_BASE_URL` or OpenAI's own API.
+
+    `$OPENAI_API_KEY` goes only there. Any other server gets the key in `key_variable`, or none.
+    """
+
+    def __init__(
+        self,
+        base_url: str | None = None,
+        *,
+        key_variable: str = "MCGRAPH_API_KEY",
+        timeout: float = DEFAULT_TIMEOUT,
+        retries: int = DEFAULT_RETRIES,
+    ) -> None:
+        import openai
+
+        home = (os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).rstrip("/")
+        self.url = _checked(home if base_url is None else base_url)
+        is_home = self.url == home
+        self._key_variable = key_variable
+        if self.url == OPENAI_URL or (is_home and not os.environ.get(key_variable)):
+            self._key_variable = "OPENAI_API_KEY" if is_home else key_variable
+        self._key = os.environ.get(self._key_variable, "").strip()
+        if self.url == OPENAI_URL and not self._key:
+            raise InputError(
+                "no model server: give its address, such as --base-url http://localhost:8000/v1, "
+                f"or set {self._key_variable} to use OpenAI's"
+            )
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InputError(f"{self._key_variable} holds a character that no key has")
+        self._timeout = timeout
+        self._has_answered = False
+        key = self._key or "none"
+        self._api = openai.OpenAI(
+            base_url=self.url,
+            api_key=key,
+            # Spelt out, so that the package picks no other credentials from the environment.
+            default_headers={"Authorization": f"Bearer {key}"},
+            timeout=openai.Timeout(timeout, connect=min(timeout, 10)),
+            max_retries=retries,
+        )
+        if not is_home:
+            self._api.organization = self._api.project = None
+
+    def post(self, path: str, body: dict[str, Any]) -> Any:
+        """The server's JSON, after the `openai` package's retries.
+
+        Its typed methods would walk the whole dialogue again on each call, which costs more than the request.
+        """
+        import openai
+
+        try:
+            answer = self._api.post(path, cast_to=object, body=body)
+        except openai.APITimeoutError:
+            raise ModelError(f"{self.url} timed out (--timeout is {self._timeout:g} s)") from None
+        except openai.APIConnectionError as error:
+            kind = ModelError if self._has_answered else ModelUnavailableError
+            raise kind(f"{self.url} can't be reached: {self.quote(error.__cause__ or error)}") from None
+        except openai.APIStatusError as error:
+            raise self._explain(error.status_code, error.body) from None
+        except ValueError:
+            raise ModelError(f"{self.url} answered with broken JSON") from None
+        self._has_answered = True
+        return answer
+
+    def quote(self, said: object) -> str:
+        """The server's words, short and without the key, which some servers repeat."""
+        text = str(said).replace(self._key, "[key]") if self._key else str(said)
+        return " ".join(text.split())[:_LONGEST_MESSAGE].encode(errors="replace").decode()
+
+    def _explain(self, status: int, body: object) -> ModelError:
+        details = body if isinstance(body, dict) else {}
+        said = self.quote(details.get("message") or details.get("detail") or body)
+        message = f"{self.url} answered {status}: {said}"
+        if status in (401, 403):  # their text is left out: it may hold part of the key
+            problem = "refused the key in" if self._key else "needs a key: set"
+            return ModelUnavailableError(f"{self.url} answered {status}. It {problem} {self._key_variable}.")
+        if status in (404, 405):
+            return ModelUnavailableError(f"{message} Check the model's name, and that the URL ends in /v1.")
+        if status == 402 or details.get("code") == "insufficient_quota":
+            return ModelUnavailableError(message)
+        if details.get("param") == "temperature":
+            return ModelUnavailableError(f"{message} Reasoning models need --temperature 1.")
+        if status in (400, 413, 422) and _OVERFLOW.search(f"{details.get('code')} {said}"):
+            return ContextOverflowError(f"the messages overflow the model's context. {message}")
+        return ModelError(message)
+
+
+def _checked(url: str) -> str:
+    try:
+        parts = urlsplit(url.strip())
+        is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_address = False
+    if "@" in url or "?" in url:
+        raise InputError("a server's URL can't hold a password or a query: put its key in MCGRAPH_API_KEY")
+    if not is_address or not url.isprintable():
+        raise InputError(f"{url!r} is not a server's URL, such as http://localhost:8000/v1")
+    return url.strip().rstrip("/").removesuffix("/chat/completions")

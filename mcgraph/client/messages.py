@@ -1,0 +1,53 @@
+"""Chat messages. A picture stays a path, as chat templates take it, until the moment it is sent."""
+
+import base64
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mcgraph.errors import ModelError
+
+Message = dict[str, Any]
+
+MAX_PICTURE_BYTES = 20_000_000
+
+
+def user_message(*parts: str | Path) -> Message:
+    """A user's turn of texts and pictures, in order. With no picture, its content is one string.
+
+    >>> user_message(Path("a.png"), "What is it?")["content"]
+    [{'type': 'image', 'path': 'a.png'}, {'type': 'text', 'text': 'What is it?'}]
+    """
+    if all(isinstance(part, str) for part in parts):
+        return {"role": "user", "content": "\n".join(map(str, parts))}
+    content = [
+        {"type": "text", "text": part} if isinstance(part, str) else {"type": "image", "path": str(part)}
+        for part in parts
+    ]
+    return {"role": "user", "content": content}
+
+
+def inline_pictures(messages: Sequence[Message]) -> list[Message]:
+    """The messages as the OpenAI API takes them, with each picture as a data URL."""
+    return [
+        message | {"content": [_inline(part) for part in message["content"]]}
+        if isinstance(message.get("content"), list)
+        else message
+        for message in messages
+    ]
+
+
+def _inline(part: dict[str, Any]) -> dict[str, Any]:
+    if part["type"] != "image":
+        return part
+    path = Path(part["path"])
+    try:
+        if path.stat().st_size > MAX_PICTURE_BYTES:
+            raise ModelError(
+                f"{path} is larger than {MAX_PICTURE_BYTES // 10**6} MB, the limit for a picture"
+            )
+        encoded = base64.b64encode(path.read_bytes()).decode()
+    except OSError as error:
+        raise ModelError(f"{path} can't be sent: {error.strerror}") from error
+    kind = path.suffix[1:].lower().replace("jpg", "jpeg")
+    return {"type": "image_url", "image_url": {"url": f"data:image/{kind};base64,{encoded}"}}
