@@ -200,3 +200,8 @@ class Chain(_Record):
         from mcgraph.graph import chain_to_networkx
 
         return chain_to_networkx(self)
+
+    def _repr_svg_(self) -> str:
+        from mcgraph.drawing import draw
+
+        return draw(self, "svg")

@@ -1,0 +1,75 @@
+"""The labels, relationships and properties of the graph, the same on both engines."""
+
+from typing import NamedTuple
+
+from mcgraph.diagnosis import ERROR_TYPES
+from mcgraph.reviews import JUDGE_SCORES, QUALITY_SCORES
+
+Properties = dict[str, type]
+
+SCORES: Properties = {
+    "hps": float,
+    "recall": float,
+    "support": float,
+    "rd": int,
+    "delta_step": int,
+    "f1": float,
+    "em": int,
+}
+
+# Every node also has a unique `uid`.
+NODES: dict[str, Properties] = {
+    "Dataset": {"name": str},
+    "Run": {"name": str, "dataset": str, "evidence_key": str, "top_k": int, "strict_order": bool},
+    "Question": {"id": str, "dataset": str, "text": str, "topology": str, "hops": int, "has_image": bool},
+    "Chain": {
+        "kind": str,
+        "id": str,
+        "run": str,
+        "topology": str,
+        "failure": str,
+        **SCORES,
+        "answer_agrees": bool,
+        "first_failure": int,
+        "root_cause": str,
+        **dict.fromkeys(ERROR_TYPES, bool),
+    },
+    "SubQuestion": {"position": int, "text": str, "query": str, "is_retrieval": bool},
+    "Answer": {"text": str},
+    "Modality": {"name": str},
+    "Evidence": {"id": str, "title": str, "text": str},
+    "Finding": {"type": str, "message": str, "gold_step": int, "consequence_of": int},
+    "Judgement": {"judge": str, "failure": str, **dict.fromkeys(JUDGE_SCORES, int)},
+    "Verdict": {"reader": str, "outcome": str, "reason": str, **dict.fromkeys(QUALITY_SCORES, int)},
+}
+
+SHARED = {"Evidence": "RETRIEVED", "Modality": "USES"}
+"""The labels whose nodes all chains of a dataset share, and the relationship that keeps one alive."""
+
+
+class Link(NamedTuple):
+    source: str
+    target: str
+    properties: Properties = {}  # noqa: RUF012
+
+
+RELATIONSHIPS: dict[str, Link] = {
+    "HAS_QUESTION": Link("Dataset", "Question"),
+    "HAS_CHAIN": Link("Question", "Chain"),
+    "PRODUCED": Link("Run", "Chain"),
+    "HAS_STEP": Link("Chain", "SubQuestion"),
+    "CONCLUDES": Link("Chain", "Answer"),
+    "USES": Link("SubQuestion", "Modality"),
+    "YIELDS": Link("SubQuestion", "Answer"),
+    "RETRIEVED": Link("SubQuestion", "Evidence", {"rank": int}),
+    "NEXT": Link("SubQuestion", "SubQuestion"),
+    "DEPENDS_ON": Link("SubQuestion", "SubQuestion", {"basis": str, "words": str}),
+    "ALIGNS_WITH": Link("SubQuestion", "SubQuestion", {"basis": str, "weight": float}),
+    "RECOVERS": Link("SubQuestion", "SubQuestion", {"basis": str}),
+    "HAS_FINDING": Link("Chain", "Finding"),
+    "HAS_JUDGEMENT": Link("Chain", "Judgement"),
+    "HAS_VERDICT": Link("Chain", "Verdict"),
+    "RATES": Link(
+        "Verdict", "SubQuestion", {"util": float, "nav": bool, "redundant": bool, "is_unique": bool}
+    ),
+}

@@ -1,0 +1,184 @@
+"""The graph as neomodel objects, for walking a Neo4j store from Python.
+
+    with mcgraph.open("neo4j://localhost") as db:
+        mcgraph.objects.connect(db)
+        question = Question.nodes.get(dataset=db.dataset, question_id="q1")
+        steps = question.chains.get(kind="gold").steps.order_by("position")
+
+They are for reading. neomodel reserves `id`, so each class names that property after itself.
+"""
+
+import neomodel
+from neomodel import (
+    BooleanProperty,
+    FloatProperty,
+    IntegerProperty,
+    RelationshipFrom,
+    RelationshipTo,
+    StringProperty,
+    StructuredNode,
+    StructuredRel,
+    ZeroOrOne,
+)
+
+from mcgraph.database import Database
+from mcgraph.errors import InputError
+from mcgraph.store.neo4j import Neo4jEngine
+
+
+def connect(db: Database) -> None:
+    """Point neomodel's global connection at an open store. It lasts until the store is closed."""
+    engine = db._store.engine
+    if not isinstance(engine, Neo4jEngine):
+        raise InputError(
+            f"neomodel needs Neo4j, and {db.location} is embedded; `mcgraph copy` moves it there"
+        )
+    neomodel.get_config().database_name = engine.database
+    neomodel.db.set_connection(driver=engine.driver)
+
+
+class Retrieved(StructuredRel):
+    rank = IntegerProperty()
+
+
+class DependsOn(StructuredRel):
+    basis = StringProperty()
+    words = StringProperty()
+
+
+class AlignsWith(StructuredRel):
+    basis = StringProperty()
+    weight = FloatProperty()
+
+
+class Recovers(StructuredRel):
+    basis = StringProperty()
+
+
+class Rates(StructuredRel):
+    util = FloatProperty()
+    nav = BooleanProperty()
+    redundant = BooleanProperty()
+    is_unique = BooleanProperty()
+
+
+class McGraph(StructuredNode):
+    """Any node that mcgraph made."""
+
+    uid = StringProperty()
+
+
+class Dataset(McGraph):
+    name = StringProperty()
+    questions = RelationshipTo("Question", "HAS_QUESTION")
+
+
+class Run(McGraph):
+    name = StringProperty()
+    dataset = StringProperty()
+    evidence_key = StringProperty()
+    top_k = IntegerProperty()
+    strict_order = BooleanProperty()
+    chains = RelationshipTo("Chain", "PRODUCED")
+
+
+class Question(McGraph):
+    question_id = StringProperty(db_property="id")
+    dataset = StringProperty()
+    text = StringProperty()
+    topology = StringProperty()
+    hops = IntegerProperty()
+    has_image = BooleanProperty()
+    chains = RelationshipTo("Chain", "HAS_CHAIN")
+
+
+class Chain(McGraph):
+    kind = StringProperty()
+    question_id = StringProperty(db_property="id")
+    run = StringProperty()
+    topology = StringProperty()
+    failure = StringProperty()
+    hps = FloatProperty()
+    recall = FloatProperty()
+    support = FloatProperty()
+    rd = IntegerProperty()
+    delta_step = IntegerProperty()
+    f1 = FloatProperty()
+    em = IntegerProperty()
+    answer_agrees = BooleanProperty()
+    first_failure = IntegerProperty()
+    root_cause = StringProperty()
+    retrieval_failure = BooleanProperty()
+    modality_mismatch = BooleanProperty()
+    step_omission = BooleanProperty()
+    spurious_step = BooleanProperty()
+    order_dependency = BooleanProperty()
+    evidence_misinterpretation = BooleanProperty()
+    hallucination = BooleanProperty()
+    integration_failure = BooleanProperty()
+    question = RelationshipFrom("Question", "HAS_CHAIN", cardinality=ZeroOrOne)
+    produced_by = RelationshipFrom("Run", "PRODUCED", cardinality=ZeroOrOne)
+    steps = RelationshipTo("SubQuestion", "HAS_STEP")
+    answer = RelationshipTo("Answer", "CONCLUDES", cardinality=ZeroOrOne)
+    findings = RelationshipTo("Finding", "HAS_FINDING")
+    judgements = RelationshipTo("Judgement", "HAS_JUDGEMENT")
+    verdict = RelationshipTo("Verdict", "HAS_VERDICT", cardinality=ZeroOrOne)
+
+
+class SubQuestion(McGraph):
+    position = IntegerProperty()
+    text = StringProperty()
+    query = StringProperty()
+    is_retrieval = BooleanProperty()
+    chain = RelationshipFrom("Chain", "HAS_STEP", cardinality=ZeroOrOne)
+    modalities = RelationshipTo("Modality", "USES")
+    answer = RelationshipTo("Answer", "YIELDS", cardinality=ZeroOrOne)
+    evidence = RelationshipTo("Evidence", "RETRIEVED", model=Retrieved)
+    next = RelationshipTo("SubQuestion", "NEXT", cardinality=ZeroOrOne)
+    depends_on = RelationshipTo("SubQuestion", "DEPENDS_ON", model=DependsOn)
+    aligns_with = RelationshipTo("SubQuestion", "ALIGNS_WITH", model=AlignsWith)
+    recovers = RelationshipTo("SubQuestion", "RECOVERS", model=Recovers)
+
+
+class Answer(McGraph):
+    text = StringProperty()
+
+
+class Modality(McGraph):
+    name = StringProperty()
+    steps = RelationshipFrom("SubQuestion", "USES")
+
+
+class Evidence(McGraph):
+    evidence_id = StringProperty(db_property="id")
+    title = StringProperty()
+    text = StringProperty()
+    retrieved_by = RelationshipFrom("SubQuestion", "RETRIEVED", model=Retrieved)
+
+
+class Finding(McGraph):
+    type = StringProperty()
+    message = StringProperty()
+    gold_step = IntegerProperty()
+    consequence_of = IntegerProperty()
+    chain = RelationshipFrom("Chain", "HAS_FINDING", cardinality=ZeroOrOne)
+
+
+class Judgement(McGraph):
+    judge = StringProperty()
+    failure = StringProperty()
+    accuracy = IntegerProperty()
+    entity_coverage = IntegerProperty()
+    coherence = IntegerProperty()
+    alignment = IntegerProperty()
+
+
+class Verdict(McGraph):
+    reader = StringProperty()
+    outcome = StringProperty()
+    reason = StringProperty()
+    factual_correctness = IntegerProperty()
+    step_necessity = IntegerProperty()
+    clarity = IntegerProperty()
+    multimodal_alignment = IntegerProperty()
+    rates = RelationshipTo("SubQuestion", "RATES", model=Rates)
