@@ -1,0 +1,188 @@
+"""What a drawing shows, whatever its format: cards, the arrows between them, and the matched steps."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple
+
+from mcgraph.alignment import Alignment
+from mcgraph.chain import Chain, Step
+from mcgraph.dependencies import dependencies
+from mcgraph.errors import name_some
+from mcgraph.topology import topology_of
+
+Status = Literal["plain", "hit", "missed", "extra"]
+
+
+@dataclass
+class Card:
+    """The question, a step or a final answer."""
+
+    id: str
+    heading: str
+    text: str
+    position: int | None = None
+    modality: str | None = None
+    evidence: str | None = None
+    answer: str | None = None
+    status: Status = "plain"
+    first_failure: bool = False
+    notes: list[str] = field(default_factory=list)
+    """The status and the findings in a few words each, so that colour is never the only sign."""
+    messages: list[str] = field(default_factory=list)
+    """The findings in full."""
+
+
+class Link(NamedTuple):
+    source: str
+    target: str
+    basis: str
+
+    @property
+    def tentative(self) -> bool:
+        """Drawn broken: a dependency that rests on order alone, or a match that is no hit."""
+        return self.basis in ("sequence", "intent")
+
+
+class Side(NamedTuple):
+    name: str
+    steps: list[Card]
+    answer: Card
+    arrows: list[Link]
+    """They run from the question, through the steps, to the answer."""
+
+    @property
+    def cards(self) -> list[Card]:
+        return [*self.steps, self.answer]
+
+
+class Diagram(NamedTuple):
+    question: Card
+    sides: list[Side]
+    matches: list[Link]
+
+    @property
+    def cards(self) -> list[Card]:
+        return [self.question, *(card for side in self.sides for card in side.cards)]
+
+    @property
+    def arrows(self) -> list[Link]:
+        return [arrow for side in self.sides for arrow in side.arrows]
+
+
+def chain_diagram(chain: Chain) -> Diagram:
+    return Diagram(_question(chain), [_by_dependencies("Chain", chain)], [])
+
+
+def alignment_diagram(alignment: Alignment) -> Diagram:
+    gold, rollout = _by_dependencies("Gold", alignment.gold), _in_order("Rollout", alignment.rollout)
+    result = alignment.to_dict()
+    _mark_steps(result, gold, rollout)
+    _mark_answer(result, rollout.answer)
+    _mark_findings(result, gold, rollout)
+    matches = [
+        Link(gold.steps[p.gold - 1].id, rollout.steps[p.rollout - 1].id, p.basis) for p in alignment.pairs
+    ]
+    return Diagram(_question(alignment.gold), [gold, rollout], matches)
+
+
+def _question(chain: Chain) -> Card:
+    shape = topology_of(chain).replace("_", " ") if chain.steps or chain.topology else None
+    pictures = f"with {name_some(chain.images, most=3)}" if chain.images else None
+    heading = _dotted(f"Question {chain.id or ''}".strip(), shape, pictures)
+    return Card("question", heading, chain.question or "")
+
+
+def _by_dependencies(name: str, chain: Chain) -> Side:
+    side = _without_arrows(name, chain)
+    ids = [card.id for card in side.steps]
+    inner = [Link(ids[edge.on - 1], ids[edge.step - 1], edge.basis) for edge in dependencies(chain)]
+    needed, needy = {arrow.source for arrow in inner}, {arrow.target for arrow in inner}
+    starts = [Link("question", id, "start") for id in ids if id not in needy]
+    ends = [Link(id, side.answer.id, "end") for id in ids or ["question"] if id not in needed]
+    return side._replace(arrows=starts + inner + ends)
+
+
+def _in_order(name: str, chain: Chain) -> Side:
+    """A rollout is drawn as it happened."""
+    side = _without_arrows(name, chain)
+    ids = ["question", *(card.id for card in side.cards)]
+    return side._replace(arrows=[Link(source, target, "next") for source, target in pairwise(ids)])
+
+
+def _without_arrows(name: str, chain: Chain) -> Side:
+    steps = [_step(name, position, step) for position, step in enumerate(chain.steps or (), 1)]
+    answer = Card(f"{name.lower()}_answer", _titled(name, "answer"), chain.answer or "(none)")
+    if chain.failure:
+        answer.notes.append(f"the rollout failed: {chain.failure}")
+    elif chain.steps is None:
+        answer.notes.append("steps not recorded")
+    if chain.unfinished:
+        answer.notes.append("unfinished")
+    return Side(name, steps, answer, [])
+
+
+def _step(side: str, position: int, step: Step) -> Card:
+    found = None
+    if step.evidence is not None:
+        names = (item.title or item.id or item.text or item.image for item in step.evidence)
+        found = name_some(names, most=3) or "none found"
+    heading = _dotted(_titled(side, f"step {position}"), step.modality)
+    return Card(f"{side.lower()}_{position}", heading, step.asks, position, step.modality, found, step.answer)
+
+
+def _titled(side: str, what: str) -> str:
+    return what.capitalize() if side == "Chain" else f"{side} {what}"
+
+
+def _dotted(*parts: str | None) -> str:
+    return " · ".join(filter(None, parts))
+
+
+def _mark(card: Card, status: Status, note: str) -> None:
+    card.status = status
+    card.notes.append(note)
+
+
+def _mark_steps(result: dict[str, Any], gold: Side, rollout: Side) -> None:
+    for pair in result["pairs"]:
+        wanted, made = gold.steps[pair["gold"] - 1], rollout.steps[pair["rollout"] - 1]
+        if pair["basis"] == "intent":
+            made.notes.append(f"attempts gold step {wanted.position}")
+        else:
+            done, does = ("hit", "hits") if pair["basis"] == "evidence" else ("supported", "supports")
+            _mark(wanted, "hit", f"✓ {done}")
+            _mark(made, "hit", f"✓ {does} gold step {wanted.position}")
+    recovered = set(result["recovered"] or ())
+    for position in result["missed"] or ():
+        if position in recovered:
+            _mark(gold.steps[position - 1], "plain", "no hit, but recovered")
+        else:
+            _mark(gold.steps[position - 1], "missed", "✗ missed")
+    for position in result["extra"] or ():
+        _mark(rollout.steps[position - 1], "extra", "+ extra")
+
+
+def _mark_answer(result: dict[str, Any], answer: Card) -> None:
+    if result["answer_agrees"]:
+        _mark(answer, "hit", "✓ agrees with the gold")
+    elif result["answer_agrees"] is not None:
+        _mark(answer, "missed", "✗ wrong")
+    scores = (f"{key.upper()} {result[key]:.0%}" for key in ("hps", "f1") if result[key] is not None)
+    answer.heading = _dotted(answer.heading, *scores)
+
+
+def _mark_findings(result: dict[str, Any], gold: Side, rollout: Side) -> None:
+    if result["first_failure"]:
+        gold.steps[result["first_failure"] - 1].first_failure = True
+    for finding in result["findings"]:
+        note = finding["type"].replace("_", " ")
+        if finding["consequence_of"]:
+            note += f", from step {finding['consequence_of']}"
+        if finding["gold"]:
+            cards = [gold.steps[finding["gold"] - 1]]
+        else:
+            cards = [rollout.steps[position - 1] for position in finding["rollout"]] or [rollout.answer]
+        for card in cards:
+            card.messages.append(finding["message"])
+            if note not in card.notes:
+                card.notes.append(note)
