@@ -88,7 +88,7 @@ class _Walk:
         return bool(self._last_image and self._has_text_root)
 
     def _hold_vote(self, position: int, step: StepOutline) -> None:
-        if step.asks and not (self.vote or self._label or self._has_text_root):
+        if step.asks and step.stated is None and not (self.vote or self._label or self._has_text_root):
             self.vote = text_leans_on_picture(self._outline, self._links, self._last_image, position)
 
     def _why_root(self, position: int, step: StepOutline) -> str | None:

@@ -6,12 +6,13 @@ answer, and a number of three digits or more.
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 from mcgraph.dependencies.outline import Dependency, Outline
-from mcgraph.language.lexicon import MONTHS
+from mcgraph.language.lexicon import FUNCTION_WORDS, MONTHS
 from mcgraph.language.tokens import ARTICLES
-from mcgraph.language.words import names, stem, words
+from mcgraph.language.words import names, words
 
 Phrase = tuple[str, ...]
 
@@ -25,67 +26,98 @@ _COMMONPLACE = re.compile("|".join([r"\w+(?:[ice]an|ish|ese)|french|german|dutch
 class _Source(NamedTuple):
     position: int
     words: str
-    needs_capital: bool = False
+    kind: Literal["phrase", "one-word name", "last name"] = "phrase"
+
+    def is_meant_in(self, asks: str) -> bool:
+        """One word of a sentence must recur as a whole name, and "York" is not meant by "New York"."""
+        if self.kind != "phrase":
+            return self.words in names(asks)
+        before, _, _ = asks.partition(f" {self.words}")
+        *start, last = before.rsplit(" ", 1)
+        return before == asks or not (start and last.istitle() and last.isalpha() and last != "The")
 
 
 def entity_dependencies(outline: Outline) -> dict[int, list[Dependency]]:
     """For each step that has any, its uses of what was new in an earlier step's answer."""
-    introductions = _Introductions(outline.question)
+    if not any(step.answer for step in outline.steps[:-1]):
+        return {}
+    asked = [tuple(words(step.asks)) for step in outline.steps]
+    last_asked = {word: position for position, phrase in enumerate(asked, 1) for word in phrase}
+    introductions = _Introductions(tuple(words(outline.question)), last_asked)
     uses = {}
-    for position, step in enumerate(outline.steps, 1):
-        asked = tuple(words(step.asks))
-        if used := introductions.used_in(step.asks, asked):
+    for position, (step, phrase) in enumerate(zip(outline.steps, asked, strict=True), 1):
+        if used := introductions.used_in(step.asks, phrase):
             uses[position] = [Dependency(position, on, "entity", used[on]) for on in sorted(used)]
-        if step.answer and position < len(outline.steps):
-            introductions.add(position, step.answer, asked)
+        if position < len(asked):
+            introductions.give(phrase)
+            introductions.add(position, step.answer)
     return uses
 
 
 class _Introductions:
     """The phrases that answers have brought in so far, each with the first step to do so."""
 
-    def __init__(self, question: str) -> None:
-        self._question = _spaced(tuple(words(question)))
+    def __init__(self, question: Phrase, last_asked: dict[str, int]) -> None:
+        self._last_asked = last_asked
+        self._given_words: set[str] = set()
+        self._given_pairs: set[tuple[str, str]] = set()
         self._sources: dict[Phrase, _Source] = {}
         self._lengths_by_first_word: dict[str, set[int]] = {}
+        self.give(question)
 
-    def add(self, position: int, answer: str, asked: Phrase) -> None:
-        given = f"{self._question}|{_spaced(asked)}"
-        for phrase, source in _introduced(position, answer):
-            if _spaced(phrase) not in given:
-                self._sources.setdefault(phrase, source)
-                self._lengths_by_first_word.setdefault(phrase[0], set()).add(len(phrase))
+    def give(self, asked: Phrase) -> None:
+        """What a question has said, no later answer can introduce."""
+        self._given_words.update(asked)
+        self._given_pairs.update(pairwise(asked))
+
+    def add(self, position: int, answer: str) -> None:
+        whole = _phrase(answer)
+        if not _NAMES_NOTHING.fullmatch(" ".join(whole)):
+            self._introduce(whole, _Source(position, answer.strip().rstrip(".")))
+        # Finding names is the slow part, and few answers have a new word that a later step asks about.
+        new_words = set(whole) - self._given_words - FUNCTION_WORDS
+        if wanted := {word for word in new_words if self._last_asked.get(word, 0) > position}:
+            for phrase, source in _parts(position, answer):
+                if not wanted.isdisjoint(phrase) and not _COMMONPLACE.fullmatch(" ".join(phrase)):
+                    self._introduce(phrase, source)
+
+    def _introduce(self, phrase: Phrase, source: _Source) -> None:
+        if len(phrase) > _LONGEST_PHRASE or self._is_given(phrase):
+            return
+        earlier = self._sources.get(phrase)
+        if not earlier or earlier.kind == "last name":  # "Smith" is the latest Smith
+            self._sources[phrase] = source
+            self._lengths_by_first_word.setdefault(phrase[0], set()).add(len(phrase))
+
+    def _is_given(self, phrase: Phrase) -> bool:
+        return phrase[0] in self._given_words and self._given_pairs.issuperset(pairwise(phrase))
 
     def used_in(self, asks: str, asked: Phrase) -> dict[int, str]:
-        """The steps whose phrases a sub-question has, each with one such phrase."""
+        """The steps whose phrases a sub-question has, each with one such phrase. The longest match wins."""
         used: dict[int, str] = {}
         end = 0
         for start, word in enumerate(asked):
-            if start < end or word not in self._lengths_by_first_word:
+            if word not in self._lengths_by_first_word or start < end:
                 continue
             for length in sorted(self._lengths_by_first_word[word], reverse=True):
                 source = self._sources.get(asked[start : start + length])
-                if source and (not source.needs_capital or source.words in asks):
+                if source and (source.position in used or source.is_meant_in(asks)):
                     used.setdefault(source.position, source.words)
                     end = start + length
                     break
         return used
 
 
-def _introduced(position: int, answer: str) -> Iterator[tuple[Phrase, _Source]]:
-    whole = _phrase(answer)
-    if len(whole) <= _LONGEST_PHRASE and not _NAMES_NOTHING.fullmatch(" ".join(whole)):
-        yield whole, _Source(position, answer.strip().rstrip("."))
-    for name in (*names(answer), *_LONG_NUMBER.findall(answer)):
+def _parts(position: int, answer: str) -> Iterator[tuple[Phrase, _Source]]:
+    for number in _LONG_NUMBER.findall(answer):
+        yield _phrase(number), _Source(position, number)
+    for name in names(answer):
         phrase = _phrase(name)
-        if 0 < len(phrase) <= _LONGEST_PHRASE and not _COMMONPLACE.fullmatch(" ".join(phrase)):
-            yield phrase, _Source(position, name, needs_capital=len(phrase) == 1)
+        yield phrase, _Source(position, name, "one-word name" if len(phrase) == 1 else "phrase")
+        if len(phrase) > 1:
+            yield phrase[-1:], _Source(position, name.split()[-1], "last name")
 
 
 def _phrase(text: str) -> Phrase:
     found = words(text)
     return tuple(found[1:] if len(found) > 1 and found[0] in ARTICLES else found)
-
-
-def _spaced(phrase: Phrase) -> str:
-    return f" {' '.join(phrase)} "

@@ -9,7 +9,7 @@ from mcgraph.dependencies.references import numbered_references, pointer
 
 class Links(NamedTuple):
     of: dict[int, list[Dependency]]
-    """By step, earliest prerequisite first. Empty for a step known to need nothing; absent if nothing tells."""
+    """By step, earliest first. Empty for a step known to need nothing; absent where nothing tells."""
     merged: dict[int, int]
     """For a step whose answer is used together with an earlier step's, the first step that does so."""
 

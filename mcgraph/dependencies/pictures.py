@@ -58,9 +58,10 @@ def _subject_cues(outline: Outline, links: Links, image: int, text: int) -> Iter
     if edges := links.of.get(text):
         strong = edges[0].basis != "sequence" and not picture_is_named
         yield _Cue(3 if strong else 1, f'step {text} takes "{edges[0].words}" from the picture')
-    elif text in links.merged:
+        return
+    if text in links.merged:
         yield _Cue(-3, f"step {links.merged[text]} is the first to use both")
-    elif not looks.answer and outline.question and named_in(reads.asks) - stems(outline.question):
+    if not looks.answer and outline.question and named_in(reads.asks) - stems(outline.question):
         yield _Cue(2, f"step {text} names something that the question didn't give")
     elif not given.isdisjoint(stems(reads.asks)):
         yield _Cue(-1, f"step {text} takes its subject from the question")

@@ -10,6 +10,7 @@ _POINTER = re.compile(
     r" (?!(?:\w+ )?(?:image|picture|photo)|(?:who|that|which)\b)[a-z][\w-]*"
     r"|\b(?:previous|preceding) (?:step|answer|question)"
 )
+_PRONOUN = re.compile(r"\b(?:he|she|it|they|him|them|his|her|its|their)\b")
 
 
 def numbered_references(position: int, asks: str, question: str) -> list[Dependency]:
@@ -28,4 +29,7 @@ def pointer(asks: str) -> str | None:
     ('this city', None)
     """
     found = _POINTER.search(asks)
+    # With a name or a second clause, a pronoun may point to something in the same sentence.
+    if not found and asks[1:].islower() and "," not in asks and " and " not in asks:
+        found = _PRONOUN.search(asks)
     return " ".join(found[0].split()[-2:]) if found else None

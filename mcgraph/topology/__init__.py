@@ -3,9 +3,18 @@
 from mcgraph.chain import Chain, Topology
 from mcgraph.topology.confusions import confusion
 from mcgraph.topology.labels import label_conflict
+from mcgraph.topology.learned import LearnedClassifier
 from mcgraph.topology.structure import Classification, classify, explain
 
-__all__ = ["Classification", "classify", "confusion", "explain", "label_conflict", "topology_of"]
+__all__ = [
+    "Classification",
+    "LearnedClassifier",
+    "classify",
+    "confusion",
+    "explain",
+    "label_conflict",
+    "topology_of",
+]
 
 
 def topology_of(chain: Chain) -> Topology:
