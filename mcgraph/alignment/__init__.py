@@ -1,16 +1,21 @@
 """Laying rollouts against gold chains. Needs no database."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
-from mcgraph.alignment.alignment import Alignment, Pair
+from mcgraph.alignment.alignment import Alignment
 from mcgraph.alignment.evidence import EvidenceKey
 from mcgraph.alignment.joining import join
 from mcgraph.alignment.keys import KeyChoice, choose_key
 from mcgraph.alignment.options import AlignOptions
+from mcgraph.alignment.passes import Pair
+from mcgraph.alignment.support import logs_passages
 from mcgraph.chain import Chain
 
 __all__ = ["AlignOptions", "AlignedRun", "Alignment", "EvidenceKey", "Pair", "align", "align_run"]
+
+_options = lru_cache(AlignOptions)  # building and checking them would take a third of the time of `.hps`
 
 
 class AlignedRun(NamedTuple):
@@ -35,7 +40,7 @@ def align(
     >>> align(Chain(id="q", steps=[{"evidence": ["a"]}, {"evidence": ["b"]}]), gold).hps
     1.0
     """
-    return Alignment(rollout, gold, AlignOptions(top_k, match, strict_order, embeddings))
+    return Alignment(rollout, gold, _options(top_k, match, strict_order, embeddings))
 
 
 def align_run(
@@ -45,4 +50,6 @@ def align_run(
     options = options or AlignOptions()
     pairs, unmatched = join(rollouts, gold)
     key = choose_key(pairs, options.match)
-    return AlignedRun([Alignment(rollout, chain, options, key) for rollout, chain in pairs], unmatched, key)
+    passages = any(logs_passages(rollout) for rollout, _ in pairs)
+    alignments = [Alignment(rollout, chain, options, key, passages) for rollout, chain in pairs]
+    return AlignedRun(alignments, unmatched, key)

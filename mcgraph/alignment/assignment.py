@@ -10,6 +10,18 @@ _SEARCH_BUDGET = 20_000  # choices tried for an order that respects dependencies
 
 def most_pairs(candidates: Candidates) -> int:
     """The size of a maximum matching."""
+    taken: set[int] = set()
+    all_paired = True
+    for positions in candidates.values():
+        for at in positions:
+            if at not in taken:
+                taken.add(at)
+                break
+        else:
+            all_paired = all_paired and not positions
+    # A greedy matching that leaves one side with nothing to spare can't be bettered.
+    if all_paired or all(map(taken.issuperset, candidates.values())):
+        return len(taken)
     return len(_earliest_matching(candidates))
 
 
@@ -29,24 +41,37 @@ def assign(
     return _most_orderly_matching(candidates, needs, pairs)
 
 
+def heaviest_pairs(weights: Mapping[int, Mapping[int, float]]) -> dict[int, int]:
+    """A maximum matching, gold to rollout: of equals, the heaviest, then the earliest. Weights are 0–1."""
+    pairs = {gold: max(row, key=row.__getitem__) for gold, row in weights.items() if row}
+    return pairs if len(set(pairs.values())) == len(pairs) else _optimal_matching(weights)
+
+
 def _earliest_matching(candidates: Candidates) -> dict[int, int]:
     pairs = {gold: positions[0] for gold, positions in candidates.items() if positions}
     if len(set(pairs.values())) == len(pairs):
         return pairs
+    return _optimal_matching({gold: dict.fromkeys(positions, 0.0) for gold, positions in candidates.items()})
 
+
+def _optimal_matching(weights: Mapping[int, Mapping[int, float]]) -> dict[int, int]:
     import numpy as np
     from scipy.optimize import linear_sum_assignment
 
-    golds, steps = max(candidates), max(positions[-1] for positions in candidates.values() if positions)
-    # Early gold steps gain most from early rollout steps, and one more pair outweighs all such gains.
-    one_pair = golds * steps * min(golds, steps) + 1
-    weights = np.zeros((golds + 1, steps + 1))
-    for gold, positions in candidates.items():
-        weights[gold, list(positions)] = [
-            one_pair + (golds + 1 - gold) * (steps + 1 - at) for at in positions
+    golds, steps = max(weights), max(max(row) for row in weights.values() if row)
+    # Early gold steps gain most from early rollout steps. A thousandth of weight outweighs all such gains,
+    # and one more pair outweighs all weights.
+    most = min(golds, steps)
+    thousandth = golds * steps * most + 1 if any(any(row.values()) for row in weights.values()) else 0
+    one_pair = (golds * steps + 1000 * thousandth) * most + 1
+    gains = np.zeros((golds + 1, steps + 1))
+    for gold, row in weights.items():
+        gains[gold, list(row)] = [
+            one_pair + round(1000 * weight) * thousandth + (golds + 1 - gold) * (steps + 1 - at)
+            for at, weight in row.items()
         ]
-    rows, columns = linear_sum_assignment(weights, maximize=True)
-    return {int(gold): int(at) for gold, at in zip(rows, columns, strict=True) if weights[gold, at]}
+    rows, columns = linear_sum_assignment(gains, maximize=True)
+    return {int(gold): int(at) for gold, at in zip(rows, columns, strict=True) if gains[gold, at]}
 
 
 def _violations(

@@ -1,0 +1,171 @@
+"""The two passes of an alignment: by what the steps found, then the steps left over by what they ask."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from mcgraph.alignment.assignment import assign, heaviest_pairs
+from mcgraph.alignment.evidence import shared_evidence
+from mcgraph.alignment.intent import Intents
+from mcgraph.alignment.lazy import lazy
+from mcgraph.alignment.support import readable
+from mcgraph.dependencies import prerequisites
+from mcgraph.diagnosis.case import Case
+
+if TYPE_CHECKING:
+    from mcgraph.alignment.scores import Scores
+
+
+class Pair(NamedTuple):
+    """A gold step and the rollout step that serves it."""
+
+    gold: int
+    rollout: int
+    basis: Literal["evidence", "answer", "intent"]
+    weight: float
+    """1 for a hit. For an attempt, how alike the two steps ask."""
+
+    @property
+    def is_hit(self) -> bool:
+        return self.basis != "intent"
+
+    def __str__(self) -> str:
+        return f"hop {self.gold} ← step {self.rollout} (by {self.basis})"
+
+
+class Passes:
+    """Works out which search did what for which gold step."""
+
+    def __init__(self, scores: Scores) -> None:
+        self._scores = scores
+        self._hops = scores.gold.hops
+        self._steps = [] if scores.rollout.failure else scores.rollout.steps or []
+        self._searches = scores.searches if self._steps else []
+        self._intents = Intents(scores.rollout, scores.gold, scores.options.embeddings)
+        self._by_evidence = scores.retrievers is not None
+        self.hits = scores.retrievers if self._by_evidence else scores.supporters
+        if self.hits is None and scores.retrieved_nothing and self._hops:
+            self.hits = {hop: [] for hop in self._hops}
+
+    @lazy
+    def _recovered_at(self) -> dict[int, int]:
+        """The step at which each hop was first recovered."""
+        first = {hop: positions[0] for hop, positions in (self.hits or {}).items() if positions}
+        for hop, positions in (self._scores.supporters or {}).items():
+            if positions:
+                first[hop] = min(positions[0], first.get(hop, positions[0]))
+        return first
+
+    def _open_at(self, position: int) -> list[int]:
+        return [hop for hop in self._hops if self._recovered_at.get(hop, position) >= position]
+
+    @lazy
+    def _hit_pairs(self) -> dict[int, int]:
+        if self._by_evidence:
+            return assign(self.hits or {}, lambda: prerequisites(self._scores.gold, strict=True))
+        # Many passages can bear out one answer, so the step that asked for it has the first claim.
+        likeness = self._intents.likeness
+        return heaviest_pairs(
+            {hop: {at: likeness(at)[hop] for at in positions} for hop, positions in (self.hits or {}).items()}
+        )
+
+    @lazy
+    def _aims(self) -> dict[int, list[int]]:
+        """For each search, the gold steps that it attempts. Where every hop has a hit, hits need none."""
+        settled = set(self._hit_pairs.values()) if len(self._hit_pairs) == len(self._hops) else ()
+        return {at: self._intents.aims(at, self._open_at(at)) for at in self._searches if at not in settled}
+
+    @lazy
+    def pairs(self) -> list[Pair]:
+        basis: Literal["evidence", "answer"] = "evidence" if self._by_evidence else "answer"
+        pairs = [Pair(hop, at, basis, 1.0) for hop, at in self._hit_pairs.items()]
+        taken = set(self._hit_pairs.values())
+        weights: dict[int, dict[int, float]] = {hop: {} for hop in self._hops if hop not in self._hit_pairs}
+        for at, aims in self._aims.items():
+            for hop in aims:
+                if at not in taken and hop in weights:
+                    weights[hop][at] = self._intents.likeness(at)[hop]
+        attempts = heaviest_pairs(weights).items()
+        return sorted(pairs + [Pair(hop, at, "intent", round(weights[hop][at], 3)) for hop, at in attempts])
+
+    @lazy
+    def case(self) -> Case:
+        attempts: dict[int, list[int]] = {}
+        for at, aims in self._aims.items():
+            for gold in aims:
+                attempts.setdefault(gold, []).append(at)
+        served = {pair.rollout: pair.gold for pair in self.pairs}
+        extra = [at for at in self._searches if at not in served and not self._serves_unpaired(at)]
+        repeats = {at: hop for at in extra if (hop := self._repeated_hop(at))}
+        possible: dict[int, list[int]] = {}
+        for at in extra:
+            for hop in () if at in repeats else self._possible_aims(at):
+                possible.setdefault(hop, []).append(at)
+        scores = self._scores
+        return Case(
+            rollout=scores.rollout,
+            gold=scores.gold,
+            evidence_key=scores.evidence_key,
+            hops=self._hops,
+            hits=self.hits,
+            supporters=scores.supporters,
+            recovered={hop: self._is_recovered(hop, attempts.get(hop, [])) for hop in self._hops},
+            attempts=attempts,
+            possible_attempts=possible,
+            served=served,
+            extra=extra,
+            repeats=repeats,
+            asks_for=self._intents.asks_for,
+        )
+
+    def _is_recovered(self, hop: int, attempts: list[int]) -> bool | None:
+        if hop in self._recovered_at:
+            return True
+        if self.hits is None or hop not in self.hits:
+            return None
+        return None if any(map(self._hides_its_results, attempts)) else False
+
+    def _hides_its_results(self, position: int) -> bool:
+        """Whether a step may have found what the log doesn't show. A picture is more than a caption."""
+        step = self._steps[position - 1]
+        if step.evidence is None:
+            return True
+        if self._by_evidence or not step.evidence:
+            return False
+        return "image" in step.modalities or not any(readable(item, step) for item in step.evidence)
+
+    def _serves_unpaired(self, position: int) -> bool:
+        """Whether a search was the first to find something, or tried for a step that was still open."""
+        if any(self._recovered_at.get(gold, position) >= position for gold in self._aims[position]):
+            return True
+        return position in self._first_finders
+
+    @lazy
+    def _first_finders(self) -> set[int]:
+        scores = self._scores
+        first: dict[tuple[int, int], int] = {}
+        if key := scores.evidence_key:
+            for at, _, hop, item in shared_evidence(scores.rollout, scores.gold, key, scores.options.top_k):
+                first.setdefault((hop, id(item)), at)
+        return {*first.values(), *self._recovered_at.values()}
+
+    def _repeated_hop(self, position: int) -> int | None:
+        """The hop that an extra search asks for again or, with no words to go by, only finds again."""
+        gold_steps, row = self._scores.gold.steps or [], self._intents.likeness(position)
+        if asked := [gold for gold in self._aims[position] if gold_steps[gold - 1].asks]:
+            return max(asked, key=row.__getitem__)
+        found_again = (hop for hop, positions in (self.hits or {}).items() if position in positions)
+        return next(found_again, None) if position not in self._with_new_results else None
+
+    @lazy
+    def _with_new_results(self) -> set[int]:
+        first: dict[object, int] = {}
+        for position, step in enumerate(self._steps, 1):
+            for item in step.evidence or ():
+                first.setdefault((item.id, item.title, item.text, item.image), position)
+        return set(first.values())
+
+    def _possible_aims(self, position: int) -> Iterator[int]:
+        step, gold_steps = self._steps[position - 1], self._scores.gold.steps or []
+        return (hop for hop in self._open_at(position) if not (step.asks and gold_steps[hop - 1].asks))

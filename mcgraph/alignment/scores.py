@@ -1,0 +1,220 @@
+"""The scores of one rollout against its gold chain. Each is computed when it is first read."""
+
+from collections import Counter
+
+from mcgraph.alignment.answers import exact_match, token_f1
+from mcgraph.alignment.assignment import most_pairs
+from mcgraph.alignment.evidence import EvidenceKey, shared_evidence
+from mcgraph.alignment.keys import NO_STEPS, KeyChoice, choose_key, why_incomparable
+from mcgraph.alignment.lazy import lazy
+from mcgraph.alignment.options import AlignOptions
+from mcgraph.alignment.same_ids import retrievers_by_id
+from mcgraph.alignment.similarity import similar_retrievers
+from mcgraph.alignment.support import logs_passages, supporters
+from mcgraph.chain import Chain
+from mcgraph.errors import InputError
+
+FAILED = "the rollout failed"
+SCORES = ("hps", "recall", "support", "rd", "delta_step", "f1", "em")
+
+
+class Scores:
+    """What the log doesn't tell is `None`.
+
+    `run_key` and `run_logs_passages` say how the rest of the run was logged, which a rollout that
+    retrieved nothing can't show by itself.
+    """
+
+    def __init__(
+        self,
+        rollout: Chain,
+        gold: Chain,
+        options: AlignOptions,
+        run_key: KeyChoice | None = None,
+        run_logs_passages: bool = True,
+    ) -> None:
+        self.rollout = rollout
+        self.gold = gold
+        self.options = options
+        self._run_key = run_key
+        self._run_logs_passages = run_logs_passages
+
+    @lazy
+    def _key(self) -> KeyChoice:
+        key, reason = self._run_key or choose_key([(self.rollout, self.gold)], self.options.match)
+        if key and (reason := why_incomparable(self.rollout, self.gold, key)):
+            key = None
+        return KeyChoice(key, reason)
+
+    @property
+    def evidence_key(self) -> EvidenceKey | None:
+        """What evidence was compared by."""
+        return self._key.key
+
+    @lazy
+    def _best_ranks(self) -> dict[int, dict[int, int]] | None:
+        """For each gold hop, the rollout steps that retrieved its evidence, and at what rank."""
+        if not self.evidence_key:
+            return None
+        ranks: dict[int, dict[int, int]] = {hop: {} for hop in self.gold.hops}
+        for position, rank, hop, _ in shared_evidence(self.rollout, self.gold, self.evidence_key):
+            ranks[hop].setdefault(position, rank)
+        return ranks
+
+    def _retrievers_within(self, top_k: int | None) -> dict[int, list[int]] | None:
+        if self._best_ranks is None:
+            return None
+        return {
+            hop: [position for position, rank in ranks.items() if top_k is None or rank <= top_k]
+            for hop, ranks in self._best_ranks.items()
+        }
+
+    @lazy
+    def retrievers(self) -> dict[int, list[int]] | None:
+        """For each gold hop, the rollout steps that retrieved its evidence."""
+        options = self.options
+        if self._run_key is None and options.match is None and options.top_k is None:
+            return retrievers_by_id(self.rollout, self.gold) or self._retrievers_within(None)
+        return self._retrievers_within(options.top_k)
+
+    @property
+    def hps(self) -> float | None:
+        """Hit per step: the share of gold hops that pair, one to one, with a step that has their evidence."""
+        retrievers = self.retrievers
+        return most_pairs(retrievers) / len(retrievers) if retrievers else None
+
+    def hps_at(self, top_k: int | None) -> float | None:
+        """`hps` when only each step's first `top_k` results count."""
+        retrievers = self._retrievers_within(top_k)
+        return most_pairs(retrievers) / len(retrievers) if retrievers else None
+
+    def soft_hps(self, tau: float) -> float | None:
+        """`hps` where evidence also counts as shared from an embedding similarity of `tau` up.
+
+        At 1 it is `hps`. Below 1 it needs the `embeddings` extra, and text or titles on both sides.
+        """
+        if not 0 <= tau <= 1:
+            raise InputError(f"tau must be from 0 to 1, not {tau}")
+        if tau == 1 or not self.retrievers:
+            return self.hps
+        options = self.options
+        similar = similar_retrievers(self.rollout, self.gold, tau, options.top_k, options.embeddings)
+        if similar is None:
+            return None
+        either = {hop: sorted(similar[hop].union(same)) for hop, same in self.retrievers.items()}
+        return most_pairs(either) / len(either)
+
+    @property
+    def recall(self) -> float | None:
+        """The share of gold hops whose evidence is anywhere in the rollout."""
+        return _share_found(self.retrievers)
+
+    @property
+    def retrieved_nothing(self) -> bool:
+        """Whether the log says that no search was made, or that each found nothing."""
+        steps = self.rollout.steps
+        return not self.rollout.failure and steps is not None and all(step.evidence == [] for step in steps)
+
+    @lazy
+    def _has_passages(self) -> bool:
+        if self.rollout.failure or not self._run_logs_passages:
+            return False
+        return self.retrieved_nothing or logs_passages(self.rollout)
+
+    @lazy
+    def supporters(self) -> dict[int, list[int]] | None:
+        """For each gold hop with an answer to check, the rollout steps whose results bear it out."""
+        if not self._has_passages:
+            return None
+        return supporters(self.rollout, self.gold, self.options.top_k, self.options.embeddings) or None
+
+    @property
+    def support(self) -> float | None:
+        """The share of gold hops whose answer is borne out by some retrieved text. It needs no ids."""
+        return _share_found(self.supporters)
+
+    @lazy
+    def searches(self) -> list[int]:
+        """The rollout's retrievals: every step but those that only repeat a gold step without evidence."""
+        steps, gold_steps, hops = self.rollout.steps or [], self.gold.steps or [], self.gold.hops
+        if len(hops) == len(gold_steps):
+            return list(range(1, len(steps) + 1))
+        reasoning = Counter(step.asks for step in gold_steps if not step.evidence)
+        positions = []
+        for position, step in enumerate(steps, 1):
+            if reasoning[step.asks] and not step.evidence and not step.query:
+                reasoning[step.asks] -= 1
+            else:
+                positions.append(position)
+        return positions
+
+    @lazy
+    def delta_step(self) -> int | None:
+        """Rollout steps minus gold steps."""
+        if self.rollout.failure or self.rollout.steps is None or self.gold.steps is None:
+            return None
+        return len(self.searches) - len(self.gold.hops)
+
+    @property
+    def rd(self) -> int | None:
+        """Rollout deviation: the absolute value of `delta_step`."""
+        return None if self.delta_step is None else abs(self.delta_step)
+
+    @lazy
+    def f1(self) -> float | None:
+        """Token F1 of the final answer, best over the gold's aliases."""
+        answer, references = prediction(self.rollout), gold_answers(self.gold)
+        return None if answer is None or not references else token_f1(answer, references)
+
+    @property
+    def em(self) -> int | None:
+        """Exact match of the final answer, best over the gold's aliases."""
+        if self.f1 is None:
+            return None
+        return 0 if self.f1 < 1 else exact_match(self.rollout.answer or "", gold_answers(self.gold))
+
+    @property
+    def modality_steps(self) -> dict[str, tuple[int, int]] | None:
+        """For each of the gold's modalities, (gold steps, rollout steps) in it."""
+        gold, rollout = self.gold.steps, self.rollout.steps
+        if self.delta_step is None or gold is None or rollout is None:
+            return None
+        if rollout and not any(step.modality for step in rollout):
+            return None
+        wanted = [name for hop in self.gold.hops for name in gold[hop - 1].modalities]
+        made = [name for position in self.searches for name in rollout[position - 1].modalities]
+        return {name: (wanted.count(name), made.count(name)) for name in dict.fromkeys(wanted)}
+
+    def _unknown_scores(self) -> dict[str, str]:
+        if self.rollout.failure:
+            return dict.fromkeys(SCORES, FAILED)
+        reasons = {}
+        if self._key.reason:
+            reasons |= dict.fromkeys(("hps", "recall"), self._key.reason)
+        if self.rollout.steps is None:
+            reasons["support"] = NO_STEPS
+        elif self.supporters is None:
+            lack = "the gold has no step answers" if self._has_passages else "the log holds no passages"
+            reasons["support"] = lack
+        if self.delta_step is None:
+            side = "log" if self.rollout.steps is None else "gold"
+            reasons |= dict.fromkeys(("rd", "delta_step"), f"the {side} has no steps")
+        if self.f1 is None:
+            side = "log" if prediction(self.rollout) is None else "gold"
+            reasons |= dict.fromkeys(("f1", "em"), f"the {side} has no answer")
+        return reasons
+
+
+def prediction(rollout: Chain) -> str | None:
+    """The final answer to score. A rollout that stopped early gave an empty one."""
+    if rollout.failure:
+        return None
+    return "" if rollout.answer is None and rollout.unfinished else rollout.answer
+
+
+def gold_answers(gold: Chain) -> list[str]:
+    return [answer for answer in (gold.answer, *gold.aliases) if answer and answer.strip()]
+
+
+def _share_found(finders: dict[int, list[int]] | None) -> float | None:
+    return sum(map(bool, finders.values())) / len(finders) if finders else None

@@ -1,0 +1,48 @@
+"""Comparing texts by sentence embeddings, which need the `embeddings` extra."""
+
+from collections.abc import Sequence
+
+from mcgraph.chain import Chain, Evidence
+
+
+def cosines(rows: Sequence[str], columns: Sequence[str], model: str | None) -> list[list[float]]:
+    """The similarity of each row's text to each column's."""
+    if not rows or not columns:
+        return [[] for _ in rows]
+
+    from mcgraph.embeddings import DEFAULT_TEXT_MODEL, embed_texts
+
+    vectors = embed_texts([*rows, *columns], model or DEFAULT_TEXT_MODEL)
+    table: list[list[float]] = (vectors[: len(rows)] @ vectors[len(rows) :].T).tolist()
+    return table
+
+
+def similar_retrievers(
+    rollout: Chain, gold: Chain, tau: float, top_k: int | None, model: str | None
+) -> dict[int, set[int]] | None:
+    """For each gold hop, the steps with a result at least `tau` like its evidence.
+
+    It is `None` if either side's evidence has no words.
+    """
+    cited, found = _worded_evidence(gold, None), _worded_evidence(rollout, top_k)
+    retrieved = any(step.evidence for step in rollout.steps or ())
+    if not cited or (retrieved and not found):
+        return None
+    similar: dict[int, set[int]] = {hop: set() for hop in gold.hops}
+    rows = cosines([text for _, text in cited], [text for _, text in found], model)
+    for (hop, _), row in zip(cited, rows, strict=True):
+        similar[hop].update(at for (at, _), cosine in zip(found, row, strict=True) if cosine >= tau)
+    return similar
+
+
+def _worded_evidence(chain: Chain, top_k: int | None) -> list[tuple[int, str]]:
+    return [
+        (position, text)
+        for position, step in enumerate(chain.steps or (), 1)
+        for item in (step.evidence or ())[:top_k]
+        if (text := _words_of(item))
+    ]
+
+
+def _words_of(item: Evidence) -> str | None:
+    return item.text or item.title

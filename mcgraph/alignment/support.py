@@ -1,0 +1,122 @@
+"""Whether retrieved text bears out a gold step's answer. It needs no ids."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mcgraph.alignment.asking import gold_asks
+from mcgraph.alignment.similarity import cosines
+from mcgraph.chain import Chain, Evidence, Step
+from mcgraph.language.facts import Facts, key_facts, spellings, yes_or_no
+from mcgraph.language.words import name_stems, names, stem_sequence, stems
+
+_SHARE_OF_A_STATEMENT = 0.6
+_WORDS_BETWEEN = 2  # that a passage may put inside a phrase, such as a middle name
+_SAME_MEANING = 0.8  # cosine
+
+
+class _Claim(NamedTuple):
+    """One wording of a gold step's answer, with the sub-question that it answers."""
+
+    answer: str
+    facts: Facts
+    asks: str
+    is_about_a_picture: bool
+
+
+def readable(item: Evidence, step: Step) -> str:
+    """A result's words. A picture's title is its caption, but a passage's title alone says too little."""
+    if item.text:
+        return f"{item.title}\n{item.text}" if item.title else item.text
+    return item.title if item.title and (item.image or "image" in step.modalities) else ""
+
+
+def logs_passages(rollout: Chain) -> bool:
+    return any(readable(item, step) for step in rollout.steps or () for item in step.evidence or ())
+
+
+def supporters(rollout: Chain, gold: Chain, top_k: int | None, model: str | None) -> dict[int, list[int]]:
+    """For each gold hop that has an answer to check, the rollout steps whose results bear it out."""
+    positions: dict[str, set[int]] = {}
+    for position, step in enumerate(rollout.steps or (), 1):
+        for item in (step.evidence or ())[:top_k]:
+            if passage := readable(item, step):
+                positions.setdefault(passage, set()).add(position)
+    asks, steps = gold_asks(gold), gold.steps or []
+    claims = {hop: found for hop in gold.hops if (found := _claims(steps[hop - 1], asks[hop]))}
+    found_by: dict[int, set[int]] = {hop: set() for hop in claims}
+    for passage, at in positions.items():
+        sequence = stem_sequence(passage)
+        held = set(sequence)
+        for hop, wordings in claims.items():
+            for claim in wordings:
+                if not held.isdisjoint(claim.facts.stems) and _bears_out(sequence, held, claim):
+                    found_by[hop] |= at
+    if model:
+        for hop, passage in _paraphrases({hop: found[0] for hop, found in claims.items()}, positions, model):
+            found_by[hop] |= positions[passage]
+    return {hop: sorted(at) for hop, at in found_by.items()}
+
+
+def _claims(step: Step, asks: str) -> list[_Claim]:
+    answer = step.answer or ""
+    if yes_or_no(answer) is not None and len(answer.split()) == 1:
+        return []  # no passage says "yes"
+    about_a_picture = "image" in step.modalities
+    claims = (_Claim(said, key_facts(said, asks), asks, about_a_picture) for said in spellings(answer))
+    return [claim for claim in claims if claim.facts.stems]
+
+
+def _bears_out(sequence: tuple[str, ...], held: set[str], claim: _Claim) -> bool:
+    facts = claim.facts
+    if facts.is_phrase:
+        return _holds_the_phrase(sequence, held, claim) and _is_on_the_subject(held, claim)
+    if len(facts.stems & held) < _SHARE_OF_A_STATEMENT * len(facts.stems):
+        return False
+    return _holds_the_names(held, facts) and _is_on_the_subject(held, claim)
+
+
+def _holds_the_names(held: set[str], facts: Facts) -> bool:
+    found = [2 * len(name & held) > len(name) for name in facts.names] + [n in held for n in facts.numbers]
+    return sum(found) >= _SHARE_OF_A_STATEMENT * len(found)
+
+
+def _holds_the_phrase(sequence: tuple[str, ...], held: set[str], claim: _Claim) -> bool:
+    """Whether the answer's words stand together, in any order. A place may lack its region."""
+    head = stems(claim.answer.partition(",")[0])
+    wanted = head if head & claim.facts.stems and not claim.facts.numbers else stems(claim.answer)
+    named = wanted & name_stems(claim.answer)
+    if named & claim.facts.stems and not claim.facts.is_choice and not claim.facts.numbers:
+        wanted = named  # beside a name, other words are only wording: "the former Province of Catania"
+    if not wanted <= held:
+        return False
+    width = len(stem_sequence(claim.answer)) + _WORDS_BETWEEN
+    return len(wanted) == 1 or any(
+        stem in wanted and wanted.issubset(sequence[start : start + width])
+        for start, stem in enumerate(sequence)
+    )
+
+
+def _is_on_the_subject(held: set[str], claim: _Claim) -> bool:
+    """An answer in a passage on something else is a coincidence. But no passage describes a picture."""
+    asked = stems(claim.asks) - stems(claim.answer) if claim.facts.is_phrase else stems(claim.asks)
+    if claim.is_about_a_picture or not asked:
+        return True
+    subjects = [name for name in (stems(name) & asked for name in names(claim.asks)) if name]
+    if any(2 * len(name & held) > len(name) for name in subjects):
+        return True
+    rest = asked.difference(*subjects)
+    shared = len(rest & held)
+    return 2 * shared >= len(rest) and shared >= 3 if subjects else 3 * shared >= len(rest)
+
+
+def _paraphrases(claims: dict[int, _Claim], passages: Iterable[str], model: str) -> list[tuple[int, str]]:
+    """The passages that mean what a statement says. They must still hold its names and numbers."""
+    statements = {hop: claim for hop, claim in claims.items() if not claim.facts.is_phrase}
+    texts = list(passages)
+    rows = cosines([claim.answer for claim in statements.values()], texts, model)
+    return [
+        (hop, passage)
+        for (hop, claim), row in zip(statements.items(), rows, strict=True)
+        for passage, cosine in zip(texts, row, strict=True)
+        if cosine >= _SAME_MEANING and _holds_the_names(set(stems(passage)), claim.facts)
+    ]

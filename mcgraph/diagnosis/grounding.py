@@ -1,0 +1,113 @@
+"""Hallucination: a name or number in an answer that nothing before it accounts for."""
+
+import re
+from collections.abc import Iterator
+
+from mcgraph.chain import Evidence, Step
+from mcgraph.diagnosis.case import Case
+from mcgraph.diagnosis.findings import Notes, quote
+from mcgraph.language.facts import declines, spellings
+from mcgraph.language.lexicon import MONTHS
+from mcgraph.language.words import names, numbers, stem_sequence, stems
+
+_CALLS_FOR_A_SUM = re.compile(r"\bhow (?:many|much|long|old)\b|\b(?:difference|total|sum|average)\b", re.I)
+_LIST_NUMBER = re.compile(r"(?m)^\s*\d+[.)] |\[\d+\]|\b(?:[Dd]oc(?:ument)?|[Pp]assage|[Ss]tep) ?\d+")
+_NO_NAMES = stems(" ".join([*MONTHS, "true false answer final unknown"]))
+_SHORTEST_SENTENCE = 4  # words
+_LONGEST_INITIALS = 5
+
+
+class _Sources:
+    """The words that the agent has seen so far, and why it may have seen more than the log shows."""
+
+    def __init__(self, question: str, has_a_picture: bool) -> None:
+        self._unread = [question]
+        self._seen = set(_NO_NAMES)
+        self.gap = "a name could have come from a picture" if has_a_picture else None
+
+    def add(self, step: Step) -> None:
+        if step.evidence is None or not all(map(_is_whole, step.evidence)):
+            self.gap = self.gap or "a name could have come from a passage that the log doesn't hold"
+        if step.evidence and ("image" in step.modalities or any(item.image for item in step.evidence)):
+            self.gap = self.gap or "a name could have come from a picture"
+        self._unread += [text for item in step.evidence or () for text in (item.title, item.text) if text]
+
+    def lack(self, fact: str) -> bool:
+        """Whether half of the fact's words or more are new, in each of its spellings."""
+        if not self._is_new(fact):
+            return False
+        while self._unread:
+            self._seen.update(stem_sequence(self._unread.pop()))
+            if not self._is_new(fact):
+                return False
+        return all(map(self._is_new, spellings(fact)))
+
+    def _is_new(self, fact: str) -> bool:
+        wanted = stems(fact)
+        return 2 * len(wanted - self._seen) >= len(wanted) > 0
+
+
+def check_grounding(case: Case, notes: Notes) -> None:
+    """Name the answers, of steps or the final one, that bring in a name or number from nowhere."""
+    rollout, steps = case.rollout, case.rollout.steps or []
+    final = None if rollout.unfinished else rollout.answer
+    if not final and not any(step.answer for step in steps):
+        notes.doubt("the log has no answer to check", "hallucination")
+        return
+    question = case.gold.question or rollout.question or ""
+    sources = _Sources(question, _comes_with_a_picture(case))
+    if not question:
+        sources.gap = "a name could have come from the question, which isn't recorded"
+    invented: set[str] = set()
+    for position, step in enumerate(steps, 1):
+        sources.add(step)
+        if step.answer and (fact := _invention(step.answer, step.asks, sources, invented, notes)):
+            message = f"step {position}'s answer names {quote(fact)}, which nothing retrieved so far holds."
+            notes.find("hallucination", case.hop_of(position), [position], message)
+        if sources.gap and "hallucination" in notes.doubts:
+            return
+    if final and (fact := _invention(final, question, sources, invented, notes)):
+        message = f"the final answer names {quote(fact)}, which neither the question nor any result holds."
+        notes.find("hallucination", None, (), message)
+
+
+def _invention(answer: str, asks: str, sources: _Sources, invented: set[str], notes: Notes) -> str | None:
+    """The first fact that the answer has surely made up. One that it only repeats doesn't count again."""
+    found = None
+    for fact, doubt in _facts(answer, asks):
+        if fact in invented or not sources.lack(fact):
+            continue
+        if reason := sources.gap or doubt:
+            notes.doubt(reason, "hallucination")
+        else:
+            invented.add(fact)
+            found = found or fact
+    return found
+
+
+def _facts(answer: str, asks: str) -> Iterator[tuple[str, str | None]]:
+    """Each name and number, with the reason why it might be innocent if it is new."""
+    is_a_sentence = len(answer.split()) >= _SHORTEST_SENTENCE
+    if not is_a_sentence and declines(answer):
+        return
+    for name in names(answer):
+        opens_a_sentence = " " not in name and re.search(rf"(?:^|[.!?:\n])\W*{re.escape(name)}", answer)
+        if name.isupper() and len(name) <= _LONGEST_INITIALS:
+            yield name, "an answer has initials that may stand for something retrieved"
+        elif not (is_a_sentence and opens_a_sentence):
+            yield name, None
+    worked_out = "a number in an answer may have been worked out" if _CALLS_FOR_A_SUM.search(asks) else None
+    for number in sorted(numbers(_LIST_NUMBER.sub(" ", answer))):
+        is_a_count = number.isdigit() and len(number) == 1
+        yield number, "a small number in an answer may be a count" if is_a_count else worked_out
+
+
+def _is_whole(item: Evidence) -> bool:
+    return bool(item.text and not item.text.endswith(("...", "…")))
+
+
+def _comes_with_a_picture(case: Case) -> bool:
+    """Some sets give every question a picture, but attach it only to those that need one."""
+    needs_one = any("image" in step.modalities for step in case.gold.steps or ())
+    mentions_one = re.search(r"image|picture|photo", case.gold.question or "", re.I)
+    return bool(case.rollout.images or (case.gold.images and (needs_one or mentions_one)))

@@ -1,0 +1,77 @@
+"""The key facts of an answer: what it says that its question didn't."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from mcgraph.language.lexicon import COUNTRY_NAMES
+from mcgraph.language.words import names, numbers, stem_sequence, stems
+
+_YES_OR_NO = re.compile(r"\W*(?:(yes|true)\b(?! [A-Z])|(no|false)\s*(?:$|[,;:!—–]|\.(?!\s*\d)))", re.I)
+_DECLINES = re.compile(
+    r"^\W*(?:unknown|none|n/?a|null|unclear|unanswerable)\W*$"
+    r"|\b(?:not|n't|no)\b(?: \w+){0,3}"
+    r" (?:found|know|known|mention|specif|provid|availab|determin|informat|stated)"
+    r"|\b(?:cannot|unable to|insufficient)\b",
+    re.I,
+)
+_LONGEST_PHRASE = 5  # content words; a longer answer is a statement, which others will word differently
+_COUNTRIES = [line.strip().split(", ") for line in COUNTRY_NAMES.strip().splitlines()]
+_COUNTRY_BY_NAME = {name.lower(): country for country in _COUNTRIES for name in country}
+
+
+class Facts(NamedTuple):
+    stems: frozenset[str]
+    """The content stems that are new or, where the answer only picks from the question, all of them."""
+    names: tuple[frozenset[str], ...]
+    """The new stems of each name."""
+    numbers: frozenset[str]
+    is_phrase: bool
+    is_choice: bool
+    """The question holds every word of the answer."""
+
+
+@lru_cache(maxsize=1 << 14)
+def key_facts(answer: str, question: str) -> Facts:
+    """What an answer adds to its question.
+
+    >>> facts = key_facts("The bridge was opened by Ada Byron in 1901.", "Who opened the bridge, and when?")
+    >>> sorted(facts.stems), sorted(facts.numbers)
+    (['1901', 'ada', 'byron'], ['1901'])
+    """
+    said = stems(answer)
+    new = said - stems(question)
+    kept = new or said
+    named = (stems(name) & kept for name in names(answer))
+    return Facts(
+        kept,
+        tuple(dict.fromkeys(filter(None, named))),
+        numbers(answer) & kept,
+        len(stem_sequence(answer)) <= _LONGEST_PHRASE,
+        not new,
+    )
+
+
+def yes_or_no(answer: str) -> bool | None:
+    """The verdict that an answer opens with, if any. "No Doubt" and "No. 5" have none."""
+    verdict = _YES_OR_NO.match(answer)
+    return bool(verdict[1]) if verdict else None
+
+
+def declines(answer: str) -> bool:
+    """Whether an answer says that it has none."""
+    return not answer.strip() or bool(_DECLINES.search(answer))
+
+
+def spellings(answer: str) -> list[str]:
+    """The answer, and a country's other names.
+
+    >>> spellings("French"), spellings("Kenya")
+    (['French', 'France'], ['Kenya', 'Kenyan'])
+    """
+    country = _COUNTRY_BY_NAME.get(answer.lower().removeprefix("the "))
+    if country:
+        return list(dict.fromkeys([answer, *country]))
+    if answer.istitle() and answer.isalpha() and answer.endswith(("ia", "ya", "ian", "yan")):
+        return [answer, answer[:-1] if answer.endswith("n") else f"{answer}n"]
+    return [answer]
