@@ -37,6 +37,10 @@ class Case:
     def gold_step(self, position: int) -> Step:
         return (self.gold.steps or [])[position - 1]
 
+    def finders(self, hop: int) -> list[int]:
+        """The steps that hit a hop or, failing that, bear out its answer."""
+        return (self.hits or {}).get(hop) or (self.supporters or {}).get(hop, [])
+
     def hop_of(self, position: int) -> int | None:
         """The gold step that a rollout step is paired with or, failing that, first attempts."""
         attempted = (gold for gold, positions in self.attempts.items() if position in positions)

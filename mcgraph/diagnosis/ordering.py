@@ -64,6 +64,6 @@ def check_shortcuts(case: Case, notes: Notes, edges: Sequence[Dependency]) -> No
         if case.recovered.get(edge.step) and case.recovered.get(edge.on) is False:
             skipped.setdefault(edge.step, []).append(edge.on)
     for hop, earlier in skipped.items():
-        positions = (case.hits or {}).get(hop) or (case.supporters or {})[hop]
+        positions = case.finders(hop)
         message = f"hop {hop} was reached at step {positions[0]} without {numbered('hop', sorted(earlier))}."
         notes.find("shortcut", hop, positions[:1], message)

@@ -43,8 +43,7 @@ def check_final_answer(case: Case, notes: Notes, answer_agrees: bool | None) -> 
 
 def _check_reading(case: Case, notes: Notes, hop: int) -> None:
     expected = case.gold_step(hop).answer
-    had_it = (case.hits or {}).get(hop) or (case.supporters or {})[hop]
-    answered = [at for at in had_it if case.step(at).answer]
+    answered = [at for at in case.finders(hop) if case.step(at).answer]
     if not expected or not answered:
         notes.doubt(_NO_ANSWERS, "evidence_misinterpretation")
         return

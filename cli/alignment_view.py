@@ -1,0 +1,191 @@
+"""One rollout beside its gold chain, for the terminal. Marks and words say all that colour does."""
+
+from collections.abc import Iterator
+from textwrap import shorten
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from mcgraph.alignment import Alignment, Pair
+from mcgraph.chain import Step
+from mcgraph.cli.terminal import percent, plain
+from mcgraph.diagnosis import Finding
+from mcgraph.diagnosis.findings import numbered
+from mcgraph.topology import topology_of
+
+_LONGEST_STEP = 150
+_LONGEST_ANSWER = 400
+_LONGEST_RESULT = 48
+_RESULTS_SHOWN = 3
+_VERDICTS = {True: ("✓ agrees", "green"), False: ("✗ wrong", "red"), None: ("? not judged", "dim")}
+
+
+def alignment_view(alignment: Alignment, run: str) -> RenderableType:
+    """The question, the scores, the two chains side by side, the findings and what is unknown."""
+    heading = f"{alignment.gold.name} · run {run} · {topology_of(alignment.gold).value}"
+    parts: list[RenderableType] = [plain(heading, "bold"), _answers(alignment), "", _scores(alignment)]
+    if alignment.gold.steps or alignment.rollout.steps:
+        parts += ["", _chains(alignment)]
+    parts += ["", *_findings(alignment)]
+    if alignment.unknown:
+        parts += ["", Text("Unknown", "bold"), _unknown(alignment)]
+    return Group(*parts)
+
+
+def _cut(text: str, width: int) -> str:
+    short = shorten(text[: 2 * width], width, placeholder="…")
+    return short if short != "…" else f"{text[: width - 1]}…"  # one long word, or a script without spaces
+
+
+def _grid() -> Table:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    return grid
+
+
+def _answers(alignment: Alignment) -> Table:
+    gold, rollout = alignment.gold, alignment.rollout
+    answer = plain(_cut(rollout.answer or "–", _LONGEST_ANSWER))
+    if rollout.failure:
+        answer = plain(f"none, for the rollout failed: {_cut(rollout.failure, _LONGEST_ANSWER)}", "red")
+    elif rollout.unfinished:
+        answer = Text("none: the agent stopped before it answered", "red")
+    elif rollout.answer is not None:
+        answer.append("  ").append(*_VERDICTS[alignment.answer_agrees])
+    grid = _grid()
+    grid.add_row(Text("Question", "dim"), plain(_cut(gold.question or "–", _LONGEST_ANSWER)))
+    grid.add_row(Text("Gold", "dim"), plain(_cut(gold.answer or "–", _LONGEST_ANSWER)))
+    grid.add_row(Text("Answer", "dim"), answer)
+    return grid
+
+
+def _scores(alignment: Alignment) -> Text:
+    delta = alignment.delta_step
+    scores = {
+        "HPS": percent(alignment.hps),
+        "recall": percent(alignment.recall),
+        "support": percent(alignment.support),
+        "Δstep": "–" if delta is None else f"{delta:+}" if delta else "0",
+        "F1": percent(alignment.f1),
+    }
+    line = Text("   ").join(Text.assemble((f"{name} ", "dim"), value) for name, value in scores.items())
+    if alignment.evidence_key:
+        top_k = f", in each step's first {k}" if (k := alignment.options.top_k) else ""
+        line.append(f"\nEvidence is compared by {alignment.evidence_key}{top_k}.", "dim")
+    elif alignment.support is not None and alignment.rollout.steps:
+        line.append("\nSupport stands in for evidence: a hit is a result that bears out the answer.", "dim")
+    return line
+
+
+def _chains(alignment: Alignment) -> Table:
+    table = Table(box=box.HORIZONTALS, show_edge=False, pad_edge=False, show_lines=True, expand=True)
+    table.add_column("Gold", ratio=1, overflow="fold")
+    table.add_column("", no_wrap=True, width=11)
+    table.add_column("Rollout", ratio=1, overflow="fold")
+    table.border_style, table.padding = "dim", (0, 0)
+    pairs = {pair.gold: pair for pair in alignment.pairs}
+    for hop, step in enumerate(alignment.gold.steps or (), 1):
+        pair = pairs.get(hop)
+        partner = _step("step", pair.rollout, alignment.case.step(pair.rollout)) if pair else None
+        table.add_row(_step("hop", hop, step), _mark(alignment, hop, pair), partner or _hint(alignment, hop))
+    for position, step in enumerate(alignment.rollout.steps or (), 1):
+        if position not in alignment.case.served:
+            mark, hint = _unpaired(alignment, position)
+            table.add_row(Text(hint, "dim"), mark, _step("step", position, step))
+    return table
+
+
+def _step(noun: str, position: int, step: Step) -> Text:
+    label = f"{noun} {position}" + (f" · {step.modality}" if step.modality else "")
+    lines = [plain(label, "bold")]
+    if step.asks:
+        lines.append(plain(_cut(step.asks, _LONGEST_STEP)))
+    if step.query and step.query != step.asks:
+        lines.append(plain(f"query: {_cut(step.query, _LONGEST_STEP)}", "dim"))
+    if step.evidence is not None and (step.evidence or noun == "step"):
+        lines.append(plain(f"[{_results(step)}]", "dim"))
+    if step.answer:
+        lines.append(plain(f"→ {_cut(step.answer, _LONGEST_STEP)}"))
+    return Text("\n").join(lines)
+
+
+def _results(step: Step) -> str:
+    names = list(dict.fromkeys(e.title or e.id or e.text or e.image or "" for e in step.evidence or ()))
+    shown = "; ".join(_cut(name, _LONGEST_RESULT) for name in names[:_RESULTS_SHOWN]) or "found nothing"
+    return f"{shown}; +{len(names) - _RESULTS_SHOWN}" if len(names) > _RESULTS_SHOWN else shown
+
+
+def _mark(alignment: Alignment, hop: int, pair: Pair | None) -> Text:
+    case = alignment.case
+    if hop not in case.recovered:
+        return Text("· no search", "dim")
+    if pair and pair.is_hit:
+        mark = Text("✓ hit", "green")
+    elif case.recovered[hop]:
+        mark = Text("✓ recovered", "green")
+    elif case.recovered[hop] is None:
+        mark = Text("? attempt" if hop in case.attempts else "? unknown", "yellow")
+    else:
+        mark = Text("✗ attempt" if hop in case.attempts else "✗ missed", "red")
+    return mark.append("\n▲ first\n  failure", "bold red") if hop == alignment.first_failure else mark
+
+
+def _hint(alignment: Alignment, hop: int) -> Text:
+    """What became of a gold step that has no partner."""
+    case = alignment.case
+    if finders := case.finders(hop):
+        return Text(f"by {numbered('step', finders)}", "dim")
+    return Text(f"tried by {numbered('step', case.attempts[hop])}" if hop in case.attempts else "", "dim")
+
+
+def _unpaired(alignment: Alignment, position: int) -> tuple[Text, str]:
+    case = alignment.case
+    if position not in alignment.searches:
+        return Text("· no search", "dim"), ""
+    if position in case.repeats:
+        return Text("+ repeat", "yellow"), f"for hop {case.repeats[position]} again"
+    if position in case.extra:
+        return Text("? unpaired" if alignment.extra is None else "+ extra", "yellow"), ""
+    found = (hop for hop in case.hops if position in case.finders(hop) + (case.supporters or {}).get(hop, []))
+    return Text("· also", "dim"), f"for hop {case.hop_of(position) or next(found)}"
+
+
+def _findings(alignment: Alignment) -> Iterator[RenderableType]:
+    if alignment.first_failure:
+        cause = alignment.root_cause or "cause unknown"
+        yield Text(f"First failure: hop {alignment.first_failure}. Root cause: {cause}.", "bold red")
+    elif alignment.root_cause:
+        yield Text(f"Root cause: {alignment.root_cause}.", "bold red")
+    elif all(verdict is None for verdict in alignment.errors.values()):
+        yield Text("The log tells too little for a diagnosis.", "bold")
+    else:
+        yield Text("No error found.", "bold green")
+    grid = _grid()
+    for finding in alignment.findings:
+        grid.add_row(*_finding(finding))
+    if alignment.findings:
+        yield grid
+
+
+def _finding(finding: Finding) -> tuple[Text, Text]:
+    if finding.consequence_of:
+        follows = f"{finding.message} It follows from hop {finding.consequence_of}."
+        return Text(f"↳ {finding.type}", "dim"), plain(follows, "dim")
+    if finding.type == "shortcut":
+        return Text("· shortcut", "yellow"), plain(finding.message)
+    return Text(f"✗ {finding.type}", "red"), plain(finding.message)
+
+
+def _unknown(alignment: Alignment) -> Table:
+    names: dict[str, list[str]] = {}
+    for name, reason in alignment.unknown.items():
+        names.setdefault(reason, []).append(name)
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column()
+    grid.add_column(overflow="fold")
+    for reason, unknown in names.items():
+        grid.add_row("?", Text.assemble(f"{', '.join(unknown)}: ", plain(f"{reason}.", "dim")))
+    return grid

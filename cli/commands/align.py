@@ -1,0 +1,35 @@
+from typing import Any
+
+import click
+
+from mcgraph.cli.alignment_view import alignment_view
+from mcgraph.cli.options import json_option, match_option, store_options, strict_order_option, top_k_option
+from mcgraph.cli.terminal import show, show_json
+from mcgraph.database import Database
+
+
+@click.command("align")
+@click.argument("id")
+@click.option("--run", required=True, metavar="NAME", help="The run that the rollout belongs to.")
+@top_k_option
+@strict_order_option
+@match_option
+@click.option("--embeddings", metavar="MODEL", help="Compare wording with this sentence model too.")
+@json_option
+@store_options
+def command(db: Database, id: str, run: str, as_json: bool, **options: Any) -> None:
+    """Show one rollout beside its gold chain, with what went wrong and why.
+
+    \b
+    ✓ hit        the step retrieved the hop's evidence
+    ✓ recovered  a step with another partner brought it, or bore out its answer
+    ✗ attempt    a step asked for the hop and didn't get it
+    ✗ missed     no step got it, and none is known to have asked
+    + extra      the step serves no hop; a repeat asks for one again
+    ?            the log doesn't tell
+    """
+    alignment = db.align(id, run, **options)
+    if as_json:
+        show_json({"id": alignment.gold.name, "run": run} | alignment.to_dict())
+    else:
+        show(alignment_view(alignment, run))
