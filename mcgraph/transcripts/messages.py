@@ -1,0 +1,144 @@
+"""Chat messages in one shape, whether OpenAI, Anthropic, ShareGPT, LangChain or a chat template wrote them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from mcgraph.errors import InputError
+from mcgraph.fields import Fields, wrong_type
+from mcgraph.transcripts.passages import structure_in
+
+_ROLES = {
+    "system": ("system", "developer", "reasoning"),
+    "user": ("user", "human"),
+    "assistant": ("assistant", "gpt", "ai", "model", "function_call"),
+    "tool": ("tool", "function", "observation", "environment", "ipython", "function_call_output"),
+}
+_ROLE_OF = {name: role for role, names in _ROLES.items() for name in names}
+_CHATML = re.compile(r"<\|im_start\|>(\w+)\n?")
+_CHATML_END = re.compile(r"<\|(?:im_end|endoftext)\|>")
+
+
+@dataclass
+class Call:
+    name: str
+    arguments: Any
+    id: str | None = None
+
+
+@dataclass
+class Message:
+    role: str
+    text: str = ""
+    """With `<image>` where each picture stood."""
+    pictures: list[str] = field(default_factory=list)
+    """The paths of those pictures that have one."""
+    calls: list[Call] = field(default_factory=list)
+    call_id: str | None = None
+    """For a tool's result, the call that it answers."""
+
+
+def read_messages(items: Iterable[Fields]) -> list[Message]:
+    return [part for item in items for message in _messages(item) for part in _lift_tool_tags(message)]
+
+
+def split_chatml(text: str) -> list[Message]:
+    """The turns of a text in ChatML. Text before the first marker continues an assistant's turn."""
+    before, *parts = _CHATML.split(text)
+    turns = [("assistant", before)] if before.strip() else []
+    turns += zip(parts[::2], parts[1::2], strict=True)
+    messages = (Message(_ROLE_OF.get(role, "user"), _CHATML_END.sub("", body)) for role, body in turns)
+    return [part for message in messages for part in _lift_tool_tags(message)]
+
+
+def _messages(item: Fields) -> Iterator[Message]:
+    speaker = ("role", "from", "type")
+    item.require(*speaker)
+    name = (item.text(*speaker) or "").strip().lower()
+    if name not in _ROLE_OF:
+        raise InputError(
+            f"{item.path(*speaker)}: expected system, user, assistant or tool, got {name[:40]!r}"
+        )
+    if not item.key("content") and isinstance(item.peek("data"), dict):  # LangChain's messages_to_dict
+        item = item.child("data")
+    message = Message(_ROLE_OF[name], call_id=item.id("tool_call_id", "call_id"))
+    if name == "function_call":
+        message.calls = _calls(item.take("value") or item.data, item.path("value"))
+    else:
+        yield from _read_content(item, message)
+        message.calls += _calls(item.take("tool_calls", "function_call"), item.path("tool_calls"))
+    yield message
+
+
+def _read_content(item: Fields, message: Message) -> Iterator[Message]:
+    """Fill in the message, and yield the tool results that are parts of it."""
+    names = ("content", "value", "output", "text")
+    content = item.peek(*names)
+    if message.role == "tool" and isinstance(content, dict | list) and not _is_typed(content):
+        message.text = repr(content)
+        return
+    if not isinstance(content, list):
+        message.text = item.text(*names) or ""
+        return
+    texts = []
+    for value, path in item.items(*names):
+        part = Fields({"text": value} if isinstance(value, str) else value, path)
+        kind = (part.text("type") or "").lower()
+        if kind == "tool_use":
+            message.calls += _calls(value, path)
+        elif kind == "tool_result":
+            result = Message("tool", call_id=part.id("tool_use_id"))
+            yield from _read_content(part, result)
+            yield result
+        elif "image" in kind or part.has("image"):
+            texts.append("<image>")
+            message.pictures += _picture_path(part)
+        else:
+            texts.append(part.text("text") or "")
+    message.text = "".join(_on_own_lines(texts))
+
+
+def _on_own_lines(parts: list[str]) -> Iterator[str]:
+    """Texts that follow each other get a line break between them; a picture stays where it stood."""
+    for before, part in zip(["<image>", *parts], parts, strict=False):
+        yield part if "<image>" in (before, part) or before.endswith("\n") else f"\n{part}"
+
+
+def _is_typed(content: Any) -> bool:
+    first = content[0] if isinstance(content, list) and content else None
+    return isinstance(first, dict) and Fields(first).peek("type") in ("text", "image", "image_url")
+
+
+def _picture_path(part: Fields) -> list[str]:
+    path = part.inside("image_url").peek("url") or part.peek("image_url", "image", "path", "url")
+    return [path] if isinstance(path, str) and path.strip() and not path.startswith("data:") else []
+
+
+def _calls(value: Any, path: str) -> list[Call]:
+    calls = []
+    value = (structure_in(value) or value) if isinstance(value, str) else value
+    for item in value if isinstance(value, list) else [value] if value else []:
+        parsed = structure_in(item) if isinstance(item, str) else item
+        if not isinstance(parsed, dict):
+            raise wrong_type(path, "tool calls as objects", item)
+        call = Fields(parsed, path)
+        function = call.child("function") if call.has("function") else call
+        arguments = function.take("arguments", "args", "input", "parameters")
+        calls.append(Call(function.text("name") or "", arguments, call.id("call_id", "id")))
+    return calls
+
+
+def _lift_tool_tags(message: Message) -> Iterator[Message]:
+    """Read the `<tool_call>` and `<tool_response>` tags that open models' templates use."""
+    if message.role == "assistant" and not message.calls and "<tool_call>" in message.text:
+        message.text, *blocks = message.text.split("<tool_call>")
+        for block in blocks:
+            call = structure_in(block.partition("</tool_call>")[0])
+            if isinstance(call, dict):
+                message.calls.append(Call(str(call.get("name")), call.get("arguments")))
+    if message.role in ("user", "tool") and message.text.lstrip().startswith("<tool_response>"):
+        for block in message.text.split("<tool_response>")[1:]:
+            yield Message("tool", block.partition("</tool_response>")[0], call_id=message.call_id)
+    elif message.text.strip() or message.role != "user":
+        yield message

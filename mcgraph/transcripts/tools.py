@@ -1,0 +1,138 @@
+"""Telling search tools from other tools, and turning their calls into steps."""
+
+import re
+from collections import deque
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from mcgraph.chain import Evidence, Step
+from mcgraph.fields import Fields
+from mcgraph.transcripts.messages import Call, Message
+from mcgraph.transcripts.passages import passages_in, structure_in, whole
+from mcgraph.transcripts.transcript import Transcript
+from mcgraph.transcripts.turns import parse_turn, split_reasoning
+
+_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SEARCHES = re.compile(r"search|retriev|look ?up|\b(?:hop|rag|google|bing|tavily|serp(?:er|api)|duck ?duck)")
+_SOURCES = re.compile(r"\b(?:wiki|wikipedia|kb|knowledge|corpus)\b")
+_READS = re.compile(r"\b(?:read|open|fetch|visit|view|get|browse|scrape)\b")
+_COMPUTES = re.compile(r"\b(?:sql|python|code|calc\w*|math|shell|bash|replace|weather|execute|run)\b")
+_PICTURES = re.compile(r"\b(?:images?|pictures?|photos?|visual)\b")
+_ANSWERS = re.compile("finish|submit(?: answer)?|(?:final )?answer")
+_QUERIES = ("query", "q", "search_query", "queries", "query_list")
+_OTHER_INPUTS = ("question", "questions", "keywords", "keyword", "term", "entity", "input", "text")
+
+
+class ToolLog:
+    """Builds a transcript from tool calls that were carried out. `search_tools` overrides the guess."""
+
+    def __init__(self, search_tools: Collection[str] = ()) -> None:
+        self._steps: list[Step] = []
+        self._transcript = Transcript(self._steps)
+        self._search_tools = {name.lower() for name in search_tools}
+        self._results: list[tuple[Evidence, list[str]]] = []  # each with the pages read from it
+        self._pages_of: dict[str, list[str]] = {}
+
+    def is_search(self, name: str, arguments: Any) -> bool:
+        if self._search_tools:
+            return name.lower() in self._search_tools
+        words = _words(name)
+        if _COMPUTES.search(words) and "search" not in words.split()[-1:]:
+            return False
+        takes_query = isinstance(arguments, dict) and Fields(arguments).has(*_QUERIES)
+        names_source = _SOURCES.search(words) and not _READS.search(words)
+        return bool(_SEARCHES.search(words) or takes_query or names_source)
+
+    def add(self, name: str, arguments: Any, result: Any, thought: str | None = None) -> None:
+        """Note a call. With no `result` it was never run, and only an answer in it counts."""
+        arguments = (structure_in(arguments) or arguments) if isinstance(arguments, str) else arguments
+        if _ANSWERS.fullmatch(_words(name)):
+            self._transcript.answer = ", ".join(_inputs(arguments, "answer")) or self._transcript.answer
+        elif result is not None and self.is_search(name, arguments):
+            self._add_search(name, _inputs(arguments, *_QUERIES, *_OTHER_INPUTS), result, thought)
+        elif result is not None:
+            self._transcript.other_tools.append(whole(name))
+            if _READS.search(_words(name)) and isinstance(result, str) and structure_in(result) is None:
+                self._add_page(_inputs(arguments), result)
+
+    def finish(self) -> Transcript:
+        for item, pages in self._results:
+            item.text = "\n\n".join(filter(None, [item.text, *pages])) or None
+        return self._transcript
+
+    def _add_search(self, name: str, queries: list[str], result: Any, thought: str | None) -> None:
+        modality = "image" if _PICTURES.search(_words(name)) else "text"
+        parsed = structure_in(result) if isinstance(result, str) else result
+        batched = len(queries) > 1 and isinstance(parsed, list) and len(parsed) == len(queries)
+        searches = zip(queries, parsed, strict=True) if batched and parsed else [("; ".join(queries), result)]
+        for query, found in searches:
+            finding = parsed if found is result else found
+            answer = Fields(finding).peek("answer") if isinstance(finding, dict) else None
+            step = Step(
+                query=query or None,
+                modality=modality,
+                evidence=passages_in(found, pictures=modality == "image"),
+                answer=whole(answer) or None if isinstance(answer, str) else None,
+                thought=thought,
+            )
+            self._steps.append(step)
+            for item in step.evidence or ():
+                pages: list[str] = []
+                self._results.append((item, pages))
+                self._pages_of |= {handle: pages for handle in (item.title, item.id) if handle}
+
+    def _add_page(self, inputs: list[str], text: str) -> None:
+        """Opening a result is no new search: what was read joins that result's text."""
+        handles = (handle for value in inputs for handle in (value, re.split("[:#]", value, maxsplit=1)[0]))
+        handle = next((handle for handle in handles if handle in self._pages_of), None)
+        if handle and text.strip():
+            self._pages_of[handle].append(text.strip())
+
+
+def read_tool_calls(messages: Sequence[Message], search_tools: Collection[str]) -> Transcript:
+    """Parallel calls are steps in the order written. Results go by call id or, lacking one, by order."""
+    calls: list[tuple[Call, str | None]] = []
+    results: dict[int, str] = {}
+    waiting: deque[int] = deque()
+    by_id: dict[str, int] = {}
+    for before, message in zip([None, *messages], messages, strict=False):
+        if message.role == "assistant":
+            if before and before.role != "assistant":
+                waiting.clear()
+            reasoning, said = split_reasoning(message.text)
+            for call in message.calls:
+                by_id[call.id or ""] = len(calls)
+                waiting.append(len(calls))
+                calls.append((call, said.strip() or reasoning))
+        elif message.role == "tool":
+            while waiting and waiting[0] in results:
+                waiting.popleft()
+            if message.call_id and message.call_id in by_id:
+                results[by_id[message.call_id]] = message.text
+            elif waiting:
+                results[waiting.popleft()] = message.text
+    log = ToolLog(search_tools)
+    for index, (call, thought) in enumerate(calls):
+        log.add(call.name, call.arguments, results.get(index), thought)
+    transcript = log.finish()
+    last = next(message for message in reversed(messages) if message.role in ("assistant", "tool"))
+    if transcript.answer is None and last.role == "assistant" and not last.calls:
+        transcript.answer = parse_turn(last.text).answer or split_reasoning(last.text)[1].strip() or None
+    return transcript
+
+
+def _words(name: str) -> str:
+    return " ".join(_WORD.findall(name)).lower()
+
+
+def _inputs(arguments: Any, *names: str) -> list[str]:
+    """The texts under the first of these argument names or, failing that, the first argument that is text."""
+    if isinstance(arguments, dict):
+        named = Fields(arguments).peek(*names)
+        first = next((value for value in arguments.values() if isinstance(value, str)), None)
+        arguments = first if named is None else named
+    items = arguments if isinstance(arguments, list) else [arguments]
+    values = (Fields(item).peek(*names) if isinstance(item, dict) else item for item in items)
+    return [
+        text for value in values if type(value) in (str, int, float) and (text := whole(str(value)).strip())
+    ]

@@ -1,0 +1,32 @@
+"""What a transcript tells, before it is given a name and becomes a chain."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from mcgraph.chain import Chain, Step
+from mcgraph.fields import validated
+
+
+@dataclass
+class Transcript:
+    steps: list[Step] | None = None
+    answer: str | None = None
+    """`None` if the agent never gave one."""
+    question: str | None = None
+    images: list[str] = field(default_factory=list)
+    other_tools: list[str] = field(default_factory=list)
+    """The tools that were called and not taken for searches."""
+
+    def to_chain(self, **given: Any) -> Chain:
+        """The rollout. What is given, and not `None`, goes before what the transcript tells."""
+        told = {
+            "question": self.question,
+            "answer": self.answer,
+            "images": self.images,
+            "steps": self.steps,
+            "unfinished": self.answer is None,
+        }
+        chain = validated(Chain, told | {name: value for name, value in given.items() if value is not None})
+        if self.other_tools:
+            chain.metadata["other_tools"] = list(dict.fromkeys(self.other_tools))
+        return chain
