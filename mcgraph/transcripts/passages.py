@@ -11,7 +11,7 @@ from mcgraph.fields import Fields, validated
 
 IDS = ("id", "doc_id", "document_id", "passage_id", "chunk_id", "snippet_id", "image_id", "page_id", "pid")
 _TITLES = ("title", "wikipedia_title", "page_title")
-_TEXTS = (
+TEXTS = (
     "text",
     "content",
     "page_content",
@@ -71,7 +71,7 @@ def passage(fields: Fields) -> Evidence | None:
     """One passage or picture under the usual field names. A caption serves as a missing title."""
     about = fields.inside("metadata")
     title = _scalar(fields, *_TITLES) or _scalar(about, *_TITLES) or _scalar(fields, "caption")
-    text, caption = _scalar(fields, *_TEXTS), _scalar(fields, "caption")
+    text, caption = _scalar(fields, *TEXTS), _scalar(fields, "caption")
     if not text and (contents := _scalar(fields, "contents")):  # FlashRAG: the title, then the text
         first, text = _title_and_text(contents)
         title, text = title or first, text if title in (None, first) else contents

@@ -33,7 +33,7 @@ class ToolLog:
         self._results: list[tuple[Evidence, list[str]]] = []  # each with the pages read from it
         self._pages_of: dict[str, list[str]] = {}
 
-    def is_search(self, name: str, arguments: Any) -> bool:
+    def _is_search(self, name: str, arguments: Any) -> bool:
         if self._search_tools:
             return name.lower() in self._search_tools
         words = _words(name)
@@ -45,11 +45,11 @@ class ToolLog:
 
     def add(self, name: str, arguments: Any, result: Any, thought: str | None = None) -> None:
         """Note a call. With no `result` it was never run, and only an answer in it counts."""
-        arguments = (structure_in(arguments) or arguments) if isinstance(arguments, str) else arguments
+        arguments = _parsed(arguments)
         if _ANSWERS.fullmatch(_words(name)):
             self._transcript.answer = ", ".join(_inputs(arguments, "answer")) or self._transcript.answer
-        elif result is not None and self.is_search(name, arguments):
-            self._add_search(name, _inputs(arguments, *_QUERIES, *_OTHER_INPUTS), result, thought)
+        elif result is not None and self._is_search(name, arguments):
+            self.add_search(name, arguments, result, thought)
         elif result is not None:
             self._transcript.other_tools.append(whole(name))
             if _READS.search(_words(name)) and isinstance(result, str) and structure_in(result) is None:
@@ -60,7 +60,9 @@ class ToolLog:
             item.text = "\n\n".join(filter(None, [item.text, *pages])) or None
         return self._transcript
 
-    def _add_search(self, name: str, queries: list[str], result: Any, thought: str | None) -> None:
+    def add_search(self, name: str, arguments: Any, result: Any, thought: str | None = None) -> None:
+        """One step or, for a batch of queries with a result for each, several."""
+        queries = _inputs(_parsed(arguments), *_QUERIES, *_OTHER_INPUTS)
         modality = "image" if _PICTURES.search(_words(name)) else "text"
         parsed = structure_in(result) if isinstance(result, str) else result
         batched = len(queries) > 1 and isinstance(parsed, list) and len(parsed) == len(queries)
@@ -119,6 +121,10 @@ def read_tool_calls(messages: Sequence[Message], search_tools: Collection[str]) 
     if transcript.answer is None and last.role == "assistant" and not last.calls:
         transcript.answer = parse_turn(last.text).answer or split_reasoning(last.text)[1].strip() or None
     return transcript
+
+
+def _parsed(arguments: Any) -> Any:
+    return (structure_in(arguments) or arguments) if isinstance(arguments, str) else arguments
 
 
 def _words(name: str) -> str:

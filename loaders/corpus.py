@@ -1,0 +1,83 @@
+"""Passages and pictures from a corpus file: a knowledge base, or what evidence ids stand for."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+
+from mcgraph.chain import Chain, Evidence
+from mcgraph.errors import InputError, McgraphWarning, name_some
+from mcgraph.fields import Fields, validated
+from mcgraph.loaders.records import Record, read_records
+from mcgraph.loaders.sources import Paths
+from mcgraph.progress import OnProgress
+from mcgraph.transcripts.passages import IDS, TEXTS, passage
+
+_WEBQA_FACTS = ("txt_posFacts", "txt_negFacts", "img_posFacts", "img_negFacts")
+
+
+def read_corpus(paths: Paths) -> Iterator[Evidence]:
+    """The items of a corpus, one at a time. A picture's caption is its title.
+
+    Reads records with `id`, `title`, `text` and `image`, FlashRAG's `contents`, and WebQA's facts. WebQA's
+    pictures have their id as `image`, its facts have their question's key as `metadata["cluster"]`, and a fact
+    that several questions list comes once.
+    """
+    seen: set[str | None] = set()
+    for record in read_records(paths):
+        try:
+            fields = Fields(record.data)
+            if not fields.has(*_WEBQA_FACTS):
+                yield _item(fields, record)
+                continue
+            for fact in _webqa_facts(fields, record):
+                if fact.id not in seen:
+                    seen.add(fact.id)
+                    yield fact
+        except InputError as error:
+            raise record.error(error) from None
+
+
+def fill_evidence(chains: Sequence[Chain], corpus: Paths, progress: OnProgress | None = None) -> None:
+    """Give the chains' evidence the titles, texts and pictures that the corpus has for its ids."""
+    wanted: dict[str | None, list[Evidence]] = {}
+    for item in (item for chain in chains for step in chain.steps or () for item in step.evidence or ()):
+        if item.id and not item.text:
+            wanted.setdefault(item.id, []).append(item)
+    total = len(wanted)
+    for done, known in enumerate(read_corpus(corpus), 1):
+        for item in wanted.pop(known.id, ()):
+            item.title, item.text = item.title or known.title, known.text
+            item.image = item.image or known.image
+        if progress and done % 1000 == 0:
+            progress("Reading the corpus", done, None)
+        if not wanted:
+            return
+    message = f"the corpus lacks {len(wanted):,} of {total:,} evidence ids: {name_some(wanted, 3)}"
+    warnings.warn(message, McgraphWarning, stacklevel=2)
+
+
+def _item(fields: Fields, record: Record) -> Evidence:
+    for name in ("title", "text", "contents", "caption", "image"):
+        fields.text(name)
+    item = passage(fields)
+    if not item or not (item.title or item.text or item.image):
+        raise InputError(
+            f"expected a title, text, contents or image; its keys are {name_some(record.data, 8)}"
+        )
+    item.id = record.key if record.key and not fields.has(*IDS) else item.id
+    item.image = item.image or fields.text("path")
+    fields.take(*IDS)
+    fields.take(*TEXTS)
+    given = fields.child("metadata").data if isinstance(fields.peek("metadata"), dict) else {}
+    item.metadata = {**given, **fields.rest()}
+    return item
+
+
+def _webqa_facts(question: Fields, record: Record) -> Iterator[Evidence]:
+    cluster = record.key or question.id("Guid")
+    for fact in (fact for name in _WEBQA_FACTS for fact in question.children(name)):
+        fact.require("image_id", "snippet_id")
+        if picture := fact.id("image_id"):
+            content = {"id": picture, "title": fact.text("caption", "title"), "image": picture}
+        else:
+            content = {"id": fact.id("snippet_id"), "title": fact.text("title"), "text": fact.text("fact")}
+        yield validated(Evidence, {**content, "metadata": {"cluster": cluster} if cluster else {}})

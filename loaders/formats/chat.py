@@ -1,0 +1,58 @@
+"""Chat logs: MC-Search and OmniSearch tags, tool calls, ReAct turns or Search-R1 tags, as messages."""
+
+from itertools import islice
+
+from mcgraph.chain import Chain
+from mcgraph.fields import Fields
+from mcgraph.loaders.format import Context, Format
+from mcgraph.loaders.formats.predictions import rollout_of
+from mcgraph.transcripts.dialogue import read_dialogue
+from mcgraph.transcripts.messages import Message, read_messages
+
+
+def read_rollout(record: Fields, context: Context) -> Chain:
+    keys = _conversation_keys(record)
+    if not keys:
+        record.require("messages")
+    messages = read_messages(item for key in keys or ["messages"] for item in record.children(key))
+    if keys == [record.key("completion")] and isinstance(record.peek("prompt"), str):
+        messages.insert(0, Message("user", record.text("prompt") or ""))
+    _place_pictures(messages, record)
+    transcript = read_dialogue(messages, context.search_tools)
+    return rollout_of(record, transcript)
+
+
+def _conversation_keys(record: Fields) -> list[str]:
+    """A prompt and its completion, or else the longest list of messages, whatever it is called."""
+    lists = {key: len(value) for key, value in record.data.items() if _is_message(record.first_item(key))}
+    halves = [key for name in ("prompt", "completion") if (key := record.key(name)) in lists]
+    if record.key("completion") in lists:
+        return [key for key in halves if key]
+    return [max(lists, key=lists.__getitem__)] if lists else []
+
+
+def _is_message(item: Fields) -> bool:
+    if item.peek("type") in ("human", "system", "ai"):
+        return item.has("content", "data")
+    return item.has("role", "from") and item.key("content", "value", "tool_calls") is not None
+
+
+def _place_pictures(messages: list[Message], record: Fields) -> None:
+    """Training rows list their pictures apart, one for each `<image>` in the messages."""
+    paths = record.peek("images")
+    if not isinstance(paths, list) or not all(isinstance(path, str) for path in paths):
+        return
+    counts = [message.text.count("<image>") for message in messages]
+    if not any(counts):
+        counts = [len(paths) * (message.role == "user") for message in messages]
+    elif sum(counts) != len(paths):
+        return
+    record.take("images")
+    remaining = iter(paths)
+    for message, count in zip(messages, counts, strict=True):
+        message.pictures = list(islice(remaining, count))
+
+
+FORMAT = Format(
+    "chat", "chat messages", lambda record: bool(_conversation_keys(record)), rollout=read_rollout
+)

@@ -1,0 +1,31 @@
+"""The fields that every benchmark's record has."""
+
+from typing import Any
+
+from mcgraph.chain import Chain
+from mcgraph.fields import Fields, validated
+from mcgraph.loaders.formats.predictions import IDS, PREDICTIONS, metadata_of
+
+
+def gold_of(record: Fields, steps: list[dict[str, Any]] | None, **given: Any) -> Chain:
+    """The gold chain with these steps. A run's output in the same record is no part of it."""
+    record.take("output")
+    record.take(*PREDICTIONS)
+    if "answer" not in given:
+        answers = record.texts("golden_answers") or record.texts("answer") or [None]
+        given |= {"answer": answers[0], "aliases": answers[1:] + record.texts("answer_aliases", "aliases")}
+    named = {"id": record.id(*IDS), "question": record.text("question", "input"), "steps": steps}
+    return validated(Chain, named | given | {"metadata": metadata_of(record)})
+
+
+def holds(record: Fields, name: str) -> bool:
+    """FlashRAG's copies of a benchmark move its fields into `metadata`."""
+    return record.has(name) or record.inside("metadata").has(name)
+
+
+def lifted(record: Fields, name: str) -> Fields:
+    """The record with its benchmark's fields at the top, where FlashRAG has moved them."""
+    if record.has(name) or not record.inside("metadata").has(name):
+        return record
+    inner = record.child("metadata").data
+    return Fields({**inner, **record.rest()})

@@ -1,0 +1,79 @@
+"""HotpotQA, in its own layout, Hugging Face's or KILT's: supporting pages, with no sub-questions or order."""
+
+from typing import Any
+
+from mcgraph.chain import Chain
+from mcgraph.errors import InputError
+from mcgraph.fields import Fields, as_text
+from mcgraph.loaders.format import Context, Format
+from mcgraph.loaders.formats.gold import gold_of, holds, lifted
+
+
+def supporting_pages(record: Fields) -> list[dict[str, Any]]:
+    """Each supporting page as evidence, with its supporting sentences where the record has them."""
+    record.require("supporting_facts")
+    sentences = {title: body for title, body in _pairs(record, "context", "sentences", "content")}
+    cited: dict[str, set[int]] = {}
+    for title, number in _pairs(record, "supporting_facts", "sent_id"):
+        cited.setdefault(title, set()).update([int(float(number))] if _is_count(number) else [])
+    pages = []
+    for title, numbers in cited.items():
+        body = sentences.get(title)
+        kept = [body[n] for n in sorted(numbers) if n < len(body)] if isinstance(body, list) else []
+        text = " ".join(as_text(sentence, record.path("context")).strip() for sentence in kept)
+        pages.append({"title": title, "text": text or None})
+    return pages
+
+
+def page_step(page: dict[str, Any]) -> dict[str, Any]:
+    """A step that may come at any point, since the order of the pages means nothing."""
+    return {"modality": "text", "evidence": [page], "depends_on": []}
+
+
+def _is_count(value: Any) -> bool:
+    return str(value).removesuffix(".0").isdecimal() and len(str(value)) < 9
+
+
+def _pairs(record: Fields, name: str, *second: str) -> list[tuple[str, Any]]:
+    """`[[title, value], …]`, or the same as two columns."""
+    if isinstance(record.peek(name), dict):
+        columns = record.child(name)
+        titles, values = columns.texts("title"), [value for value, _ in columns.items(*second)]
+        if len(titles) != len(values):
+            raise InputError(f"{columns.path(*second)}: expected one item for each of {len(titles)} titles")
+        return list(zip(titles, values, strict=True))
+    pairs = []
+    for item, path in record.items(name):
+        if not isinstance(item, list) or len(item) != 2:
+            raise InputError(f"{path}: expected a list of a title and one value")
+        pairs.append((as_text(item[0], f"{path}[1]"), item[1]))
+    return pairs
+
+
+def _read_kilt(record: Fields) -> Chain:
+    outputs = record.children("output")
+    answers = [answer for output in outputs if (answer := output.text("answer"))]
+    # Each output is a whole justification, so the first that cites pages gives the steps.
+    cited = next(filter(None, (output.children("provenance") for output in outputs)), [])
+    pages = {(page.id("wikipedia_id"), page.text("title")): None for page in cited}
+    steps = [page_step({"id": id, "title": title}) for id, title in pages]
+    return gold_of(record, steps or None, answer=answers[0] if answers else None, aliases=answers[1:])
+
+
+def _is_kilt(record: Fields) -> bool:
+    return record.has("input") and record.first_item("output").has("answer", "provenance")
+
+
+def _read_gold(record: Fields, context: Context) -> Chain:
+    if _is_kilt(record):
+        return _read_kilt(record)
+    record = lifted(record, "supporting_facts")
+    return gold_of(record, [page_step(page) for page in supporting_pages(record)])
+
+
+FORMAT = Format(
+    "hotpotqa",
+    "HotpotQA",
+    lambda record: holds(record, "supporting_facts") or _is_kilt(record),
+    gold=_read_gold,
+)

@@ -1,0 +1,50 @@
+"""OmniSearch trajectories: a list of actions, each the content of one tag or the result of a search."""
+
+from mcgraph.chain import Chain, Step
+from mcgraph.fields import Fields, plain_key
+from mcgraph.loaders.format import Context, Format
+from mcgraph.loaders.formats.predictions import rollout_of
+from mcgraph.transcripts.passages import passages_in
+from mcgraph.transcripts.results import parse_results
+from mcgraph.transcripts.transcript import Transcript
+from mcgraph.transcripts.turns import TAG, parse_search
+
+
+def _read_rollout(record: Fields, context: Context) -> Chain:
+    record.require("trajectory")
+    steps = []
+    said: dict[str, str | None] = {}
+    for entry in record.children("trajectory"):
+        entry.require("action")
+        action = plain_key(entry.text("action") or "")
+        if not action.endswith("result"):
+            said[action] = TAG.sub("", entry.text("content") or "").strip() or None
+            continue
+        if not action.startswith("noretrieval"):
+            steps.append(_step(entry, "image" if action.startswith("image") else "text", said))
+        said = {}
+    chain = rollout_of(record, Transcript(steps, said.get("finalanswer")))
+    chain.unfinished |= plain_key(str(record.peek("status"))) == "missingfinalanswer"
+    return chain
+
+
+def _step(result: Fields, modality: str, said: dict[str, str | None]) -> Step:
+    content = result.take("content")
+    evidence = parse_results(content) if isinstance(content, str) else None
+    if evidence is None and content is not None:
+        evidence = passages_in(content, pictures=modality == "image")
+    return Step(
+        subquestion=said.get("subquestion"),
+        query=result.text("query") or parse_search(said.get("search") or "")[1],
+        modality=modality,
+        evidence=evidence,
+        thought=said.get("thought"),
+    )
+
+
+def _recognises(record: Fields) -> bool:
+    first = record.first_item("trajectory")
+    return first.has("action") and first.key("content") is not None
+
+
+FORMAT = Format("omnisearch", "OmniSearch trajectories", _recognises, rollout=_read_rollout)

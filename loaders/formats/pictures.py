@@ -1,0 +1,21 @@
+"""When an MC-Search question comes with its pictures."""
+
+import re
+
+from mcgraph.chain import Topology
+from mcgraph.fields import Fields
+
+_MENTION = re.compile(r"\b(?:images?|pictur(?:es?|ed)|photos?|photograph(?:s|ed)?)\b", re.I)
+
+
+def picture_ids(record: Fields) -> list[str]:
+    """The record's `image_ids` or `image_id`, which stay in its metadata."""
+    ids = record.peek("image_ids") or record.peek("image_id")
+    named = Fields({record.key("image_ids", "image_id") or "": ids}).texts("image_ids", "image_id")
+    return [id.strip().removesuffix(".0") for text in named for id in text.split(",") if id.strip()]
+
+
+def input_pictures(record: Fields, question: str | None) -> list[str]:
+    """Every record names a picture, but the agent is shown it only when the question mentions one."""
+    text_only = Topology._missing_(record.peek("graph_type")) is Topology.TEXT_CHAIN
+    return picture_ids(record) if _MENTION.search(question or "") and not text_only else []

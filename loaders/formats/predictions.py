@@ -1,0 +1,91 @@
+"""A question with a prediction and no steps, and the fields that every other kind of log has too."""
+
+from typing import Any
+
+from mcgraph.chain import Chain
+from mcgraph.fields import Fields
+from mcgraph.loaders.format import Context, Format
+from mcgraph.loaders.formats.pictures import input_pictures
+from mcgraph.transcripts.transcript import Transcript
+from mcgraph.transcripts.turns import TAG, parse_turn
+
+IDS = ("id", "data_id", "qid", "question_id")
+QUESTIONS = ("question", "query")
+PREDICTIONS = (
+    "prediction",
+    "pred",
+    "predicted",
+    "predicted_answer",
+    "pred_answer",
+    "model_answer",
+    "final_answer",
+)
+REFERENCES = (
+    "gold",
+    "gold_answer",
+    "gold_answers",
+    "golden",
+    "golden_answers",
+    "ground_truth",
+    "gt",
+    "reference",
+)
+
+
+def rollout_of(record: Fields, transcript: Transcript, prediction: str | None = None) -> Chain:
+    """The rollout that a log's record tells of. Its `answer` is the gold's unless the format says otherwise.
+
+    The prediction is kept as it was logged, even where that is the last turn of an agent that never answered.
+    """
+    logged = record.text(*PREDICTIONS) if prediction is None else prediction
+    answered = transcript.answer is not None if logged is None else _is_answer(logged, transcript)
+    question = (
+        record.text(*QUESTIONS)
+        if isinstance(record.peek(*QUESTIONS), str) or record.has("question")
+        else None
+    )
+    return transcript.to_chain(
+        id=record.id(*IDS),
+        question=question or None,
+        answer=logged,
+        images=transcript.images or input_pictures(record, question) or None,
+        unfinished=not answered,
+        metadata=metadata_of(record),
+    )
+
+
+def failed_rollout(record: Fields) -> Chain:
+    """A record with an `error` in place of its log."""
+    failure = str(record.take("error"))
+    return rollout_of(record, Transcript()).model_copy(update={"failure": failure, "unfinished": False})
+
+
+def metadata_of(record: Fields) -> dict[str, Any]:
+    """The record's own `metadata`, and every field that wasn't read."""
+    given = record.child("metadata").rest() if isinstance(record.peek("metadata"), dict) else {}
+    return given | record.rest()
+
+
+def answer_is_prediction(record: Fields) -> str | None:
+    """For logs that call their prediction `answer`, and the gold's something else."""
+    return record.text(*PREDICTIONS) if record.key(*PREDICTIONS) else record.text("answer")
+
+
+def _is_answer(prediction: str, transcript: Transcript) -> bool:
+    if TAG.search(prediction):
+        return parse_turn(prediction).answer is not None
+    return bool(prediction.strip()) or transcript.answer is not None
+
+
+def _recognises(record: Fields) -> bool:
+    named = record.has(*IDS, *QUESTIONS)
+    return named and bool(record.key(*PREDICTIONS) or (record.has("answer") and record.has(*REFERENCES)))
+
+
+def _read_rollout(record: Fields, context: Context) -> Chain:
+    if not record.has(*REFERENCES) and not record.key(*PREDICTIONS):
+        record.require(*PREDICTIONS)
+    return rollout_of(record, Transcript(), answer_is_prediction(record))
+
+
+FORMAT = Format("predictions", "predictions without steps", _recognises, rollout=_read_rollout)

@@ -1,0 +1,49 @@
+"""Parquet rows as JSON objects, a few at a time."""
+
+import io
+import json
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from mcgraph.errors import InputError
+from mcgraph.loaders.json_stream import MAX_RECORD_LENGTH, TooLongError, decode
+from mcgraph.loaders.sources import Source
+
+_ROWS_AT_ONCE = 16
+_LARGEST_PIPED = 1 << 28
+
+
+def parquet_rows(source: Source, stream: BinaryIO) -> Iterator[dict[str, Any] | InputError]:
+    """Each row, or what is wrong with it. Dates become text, and raw bytes null."""
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(_seekable(source, stream)) as file:
+            for group in map(file.metadata.row_group, range(file.num_row_groups)):
+                values = max((group.column(at).num_values for at in range(group.num_columns)), default=0)
+                if max(group.total_byte_size, 2 * values) > MAX_RECORD_LENGTH * max(group.num_rows, 1):
+                    raise InputError(f"{source.name}: {TooLongError()}")
+            for batch in file.iter_batches(_ROWS_AT_ONCE):
+                yield from map(_as_json, batch.to_pylist(maps_as_pydicts="lossy"))
+    except pyarrow.ArrowException as error:
+        raise InputError(f"{source.name}: the Parquet file is cut off or damaged ({error})") from None
+
+
+def _seekable(source: Source, stream: BinaryIO) -> Any:
+    """Parquet's index is at its end, so what comes from a pipe or from gzip is held in memory."""
+    if source.path and source.path.is_file() and source.path.suffix != ".gz":
+        return source.path
+    content = stream.read(_LARGEST_PIPED + 1)
+    if len(content) > _LARGEST_PIPED:
+        raise InputError(f"{source.name}: Parquet past {_LARGEST_PIPED >> 20} MiB must be a plain file")
+    return io.BytesIO(content)
+
+
+def _as_json(row: dict[str, Any]) -> dict[str, Any] | InputError:
+    text = json.dumps(row, ensure_ascii=False, default=lambda v: None if isinstance(v, bytes) else str(v))
+    try:
+        record: dict[str, Any] = decode(text)
+    except InputError as error:
+        return error
+    return record
