@@ -8,41 +8,55 @@ from rich.padding import Padding
 
 from mcgraph.chain import Chain, Topology
 from mcgraph.cli.options import json_option
+from mcgraph.cli.reading import reading_options
 from mcgraph.cli.terminal import percent, plain, show, show_json, table, warn
 from mcgraph.errors import InputError
-from mcgraph.loaders import read_gold
+from mcgraph.loaders.reader import Reader
 from mcgraph.topology import Classification, LearnedClassifier, explain, label_conflict
 
 Row = dict[str, Any]
 
 _MOST_LISTED = 10
+_LONGEST_NAME = 48
 
 
 @click.command("classify")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False))
+@click.argument("file")
 @click.option(
     "--ignore-labels", is_flag=True, help="Give the classifier's topology even where there's a label."
 )
 @click.option(
     "--train",
-    type=click.Path(exists=True, dir_okay=False),
     metavar="FILE",
     help="Fit a classifier on this file's labelled chains, and use that. Needs the extra `learn`.",
 )
+@reading_options
 @json_option
-def command(file: str, ignore_labels: bool, train: str | None, as_json: bool) -> None:
-    """Tell each chain's topology, and list the labels that contradict their chain."""
-    chains = read_gold(file)
-    verdicts = _learned(train, chains) if train else [explain(chain) for chain in chains]
+def command(file: str, ignore_labels: bool, train: str | None, reader: Reader, as_json: bool) -> None:
+    """Tell each chain's topology, and list the labels that contradict their chain.
+
+    FILE holds gold chains or rollouts, in any format that `load` reads.
+    """
+    chains = _read(reader, file)
+    verdicts = _learned(reader, train, chains) if train else [explain(chain) for chain in chains]
     rows = [_row(chain, verdict, ignore_labels) for chain, verdict in zip(chains, verdicts, strict=True)]
+    if uncertain := sum(verdict.is_uncertain for verdict in verdicts):
+        warn(f"{uncertain:,} of {len(chains):,} chains tell too little to be classified with confidence.")
     if as_json:
         show_json(rows)
     else:
         _show(rows, ignore_labels)
 
 
-def _learned(train: str, chains: list[Chain]) -> list[Classification]:
-    examples = read_gold(train)
+def _read(reader: Reader, file: str) -> list[Chain]:
+    reading = reader.read(file, as_rollouts=None)
+    for reason in reading.skipped:
+        warn(f"skipped {reason}")
+    return reading.chains
+
+
+def _learned(reader: Reader, train: str, chains: list[Chain]) -> list[Classification]:
+    examples = _read(reader, train)
     try:
         classifier = LearnedClassifier(examples)
     except InputError as error:
@@ -73,18 +87,24 @@ def _show(rows: list[Row], ignore_labels: bool) -> None:
         show("", f"The classifier agrees with {agreed:,} of {len(labelled):,} labels ({share}).")
     _show_list(
         "Labels that contradict their chain",
-        [(f"{row['id']}  {row['label']}, but {row['conflict']}", "") for row in rows if row["conflict"]],
+        [(f"{_name(row)}  {row['label']}, but {row['conflict']}", "") for row in rows if row["conflict"]],
         most=len(rows),
     )
     differing = [row for row in labelled if row["label"] != row["predicted"] and not row["conflict"]]
     _show_list(
         "Read otherwise by the classifier" if ignore_labels else "Labels kept, though the classifier differs",
-        [(f"{row['id']}  {row['label']} → {row['predicted']}", row["reason"]) for row in differing],
+        [(f"{_name(row)}  {row['label']} → {row['predicted']}", row["reason"]) for row in differing],
     )
     _show_list(
         "Chains without a label",
-        [(f"{row['id']}  {row['predicted']}", row["reason"]) for row in rows if not row["label"]],
+        [(f"{_name(row)}  {row['predicted']}", row["reason"]) for row in rows if not row["label"]],
     )
+
+
+def _name(row: Row) -> str:
+    """A chain without an id goes by its question, which would bury the verdict."""
+    name: str = row["id"]
+    return f"{name[: _LONGEST_NAME - 1]}…" if len(name) > _LONGEST_NAME and " " in name else name
 
 
 def _show_counts(rows: list[Row], labelled: list[Row]) -> None:

@@ -1,5 +1,6 @@
 """A chain's steps, sorted into branches: each step either opens one or continues one."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from mcgraph.dependencies.pictures import Vote, named_in, text_leans_on_picture
 from mcgraph.language.words import stems
 
 _LINEAR = (Topology.IMAGE_INITIATED_CHAIN, Topology.TEXT_INITIATED_CHAIN)
+_COMPARES = re.compile(r"(?<!other)(?<!rather) than |\bthe same as\b|^Which [^,]*, [^,]* or ")
 
 
 class Branching(NamedTuple):
@@ -41,6 +43,7 @@ class _Walk:
         self._marks_uses = any(
             edges and edges[0].basis == "explicit" and edges[0].words for edges in self._links.of.values()
         )
+        self._compares = bool(_COMPARES.search(outline.question))
         self._branch_of: dict[int, int] = {}
         self._tip_of: dict[int, int] = {}
         self._last_image = 0
@@ -73,6 +76,8 @@ class _Walk:
             follows = position - 1
         elif edges:
             follows = self._tip_of[self._branch_of[edges[-1].on]]
+            if self._fans_out(edges[-1], beside=follows):
+                return edges
         elif step.asks:
             follows = self._last_image if step.is_image and self._has_two_sides else position - 1
         else:
@@ -81,6 +86,12 @@ class _Walk:
             edges
             if edges and edges[-1].on == follows
             else [*edges, Dependency(position, follows, "sequence")]
+        )
+
+    def _fans_out(self, edge: Dependency, beside: int) -> bool:
+        """Two steps take different items of one answer, as when each looks up a member of a list."""
+        return any(
+            other.on == edge.on and other.words != edge.words for other in self._links.of.get(beside, ())
         )
 
     @property
@@ -98,8 +109,9 @@ class _Walk:
         if self._label in _LINEAR:
             return None
         if step.is_image and self._last_image and self._is_another_given_picture(step):
-            return "the question comes with both pictures"
-        if edges:
+            return "the question is about both pictures"
+        # Beside a second picture, "this tower" points at that picture and not at a step.
+        if edges and not (step.is_image and self._last_image and edges[0].basis == "sequence"):
             return None
         if self._marks_uses:
             return f"step {position} refers to no step by number, though others do"
@@ -109,11 +121,11 @@ class _Walk:
 
     def _is_another_given_picture(self, step: StepOutline) -> bool:
         """Nothing has to be looked up to find such a picture, whatever names its sub-question repeats."""
-        if len(self._outline.pictures) < 2 and self._label is not Topology.MULTI_IMAGES_FORK:
+        if self._outline.pictures < 2 and self._label is not Topology.MULTI_IMAGES_FORK:
             return False
         if step.picture in self._pictures:
             return step.picture is None and len(self._pictures) == 1 and not self.roots
-        return len(self._pictures) < max(2, len(self._outline.pictures))
+        return len(self._pictures) < max(2, self._outline.pictures)
 
     def _why_image_root(self, position: int, step: StepOutline) -> str | None:
         if not self._last_image:
@@ -132,7 +144,11 @@ class _Walk:
             return self._why_merged(position) or self._why_new_subject(position, step)
         if self._has_text_root or self.roots:
             return None
-        return self.vote.why if self.vote and not self.vote.leans else self._why_labelled()
+        if self.vote and not self.vote.leans:
+            return self.vote.why
+        if self._compares or position in self._links.merged:
+            return self._why_new_subject(position, step) or self._why_labelled()
+        return self._why_labelled()
 
     def _why_merged(self, position: int) -> str | None:
         merge = self._links.merged.get(position)

@@ -27,12 +27,19 @@ class StepOutline(NamedTuple):
 
 class Outline(NamedTuple):
     question: str
-    pictures: tuple[str, ...]
+    pictures: int
+    """How many pictures the question is about."""
     steps: tuple[StepOutline, ...]
 
 
 def outline_of(chain: Chain) -> Outline:
-    return Outline(chain.question or "", tuple(chain.images), tuple(map(_step_outline, chain.steps or ())))
+    return Outline(chain.question or "", _pictures(chain), tuple(map(_step_outline, chain.steps or ())))
+
+
+def _pictures(chain: Chain) -> int:
+    # An MC-Search record lists its pictures even when, unmentioned, they aren't shown to the agent.
+    listed = chain.images or chain.metadata.get("image_ids") or chain.metadata.get("image_id")
+    return len(listed) if isinstance(listed, list) else 0
 
 
 def _step_outline(step: Step) -> StepOutline:

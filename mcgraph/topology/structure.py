@@ -12,6 +12,11 @@ class Classification(NamedTuple):
     topology: Topology
     reason: str
 
+    @property
+    def is_uncertain(self) -> bool:
+        """The chain leaves out something that the verdict needs. The reason says what."""
+        return self.reason.startswith("Uncertain")
+
 
 def classify(chain: Chain) -> Topology:
     """The topology that the chain's steps have, whatever its label says.

@@ -52,6 +52,12 @@ def test_people_get_counts_contradictions_and_reasons(cli, gold):
     assert "[red]bare\\x1b  text_initiated_chain" in output
 
 
+def test_rollouts_without_steps_are_flagged_as_uncertain(cli):
+    result = cli("classify", save("run.jsonl", {"id": "q1", "answer": "A"}), "--json")
+    assert json.loads(result.stdout)[0]["reason"] == "Uncertain: the steps are unknown."
+    assert "1 of 1 chains tell too little" in result.stderr
+
+
 def test_a_long_list_is_cut_short(cli):
     output = cli("classify", save("many.jsonl", *(record(n, None, "text") for n in range(12)))).stdout
     assert "and 2 more" in output

@@ -117,6 +117,11 @@ def test_parallel_text_branches_stay_apart():
     assert edges(comparison) == [(3, 1, "entity"), (4, 2, "entity")]
 
 
+def test_steps_that_each_take_one_member_of_a_list_are_independent():
+    fan = chain(("Which cities?", "Riga, Tartu"), ("How old is Riga?", ""), ("How old is Tartu?", ""))
+    assert edges(fan) == [(2, 1, "entity"), (3, 1, "entity")]
+
+
 def test_steps_without_words_get_no_invented_dependencies():
     assert edges(chain({"evidence": ["a"]}, {"evidence": ["b"]})) == []
     assert edges(Chain(id="unknown steps")) == []

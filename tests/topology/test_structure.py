@@ -58,6 +58,13 @@ INFERRED = {
         text("What is the emblem of Canada?", "The beaver"),
         text("Does a wolf hunt the beaver?", "Yes"),
     ),
+    "a comparison has a side that needs no picture": (
+        Topology.PARALLEL_IMAGE_TEXT_FORK,
+        "Is the bridge in the picture older than Big Ben?",
+        image("Which bridge is shown?", "Tower Bridge"),
+        text("When was Tower Bridge opened?", "1894"),
+        text("When was Big Ben finished?", "1859"),
+    ),
     "the text branch comes first": (
         Topology.PARALLEL_IMAGE_TEXT_FORK,
         "Does the animal shown hunt the emblem of Canada?",
@@ -70,7 +77,7 @@ INFERRED = {
         "Which of the two towers is older?",
         image("Which tower is in the first picture?", "Belém Tower"),
         image("What is this tower made of?", "Limestone"),
-        image("Which tower is in the second picture?", "Galata Tower", "p2"),
+        image("What is this other tower called?", "Galata Tower", "p2"),
         text("Is Belém Tower older than Galata Tower?", "No"),
     ),
     "two pictures with text between": (
@@ -126,9 +133,12 @@ def test_stated_dependencies_decide_whatever_the_words_say(expected, modalities,
     assert classify(chain("Which?", *steps, images=["p0", "p2"])) is expected
 
 
-def test_pictures_that_come_with_the_question_are_independent_though_one_step_names_the_other():
+@pytest.mark.parametrize("listed_as", ["images", "image_ids"])
+def test_the_questions_own_pictures_are_independent_though_one_step_names_the_other(listed_as):
     steps = image("Which tower?", "Belém Tower"), image("Is this one taller than Belém Tower?", "Yes", "p2")
-    assert classify(chain("Which is taller?", *steps, images=["p1", "p2"])) is Topology.MULTI_IMAGES_FORK
+    assert (
+        classify(chain("Which is taller?", *steps, **{listed_as: ["p1", "p2"]})) is Topology.MULTI_IMAGES_FORK
+    )
 
 
 @pytest.mark.parametrize(
