@@ -1,0 +1,116 @@
+"""A model, a retriever and settings: all that turns a question into a rollout."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from mcgraph.agent import baselines, prompts
+from mcgraph.agent.episode import Episode
+from mcgraph.agent.options import AgentOptions
+from mcgraph.agent.pictures import PictureFiles, input_images
+from mcgraph.agent.tags import search_with_tags
+from mcgraph.agent.tools import search_with_tools
+from mcgraph.chain import Chain
+from mcgraph.client import Client
+from mcgraph.errors import InputError, McgraphWarning, name_some
+from mcgraph.retrieval import KnowledgeBase, Retriever
+
+_STRATEGIES = {
+    "tags": search_with_tags,
+    "tools": search_with_tools,
+    "closed-book": baselines.closed_book,
+    "one-hop": baselines.one_hop,
+    "two-hop": baselines.two_hop,
+}
+_PROMPTS = {
+    "tags": prompts.SYSTEM_PROMPT,
+    "tools": prompts.TOOLS_PROMPT,
+    "closed-book": prompts.CLOSED_BOOK_PROMPT,
+    "gold-context": prompts.READING_PROMPT,
+    "one-hop": prompts.READING_PROMPT,
+    "two-hop": f"{prompts.FOLLOW_UP_PROMPT}\n\n{prompts.READING_PROMPT}",
+}
+
+
+class Agent:
+    """`options` are those of `AgentOptions`. Pictures come from `image_folders` and the knowledge base's."""
+
+    def __init__(
+        self,
+        client: Client,
+        retriever: Retriever | None = None,
+        *,
+        image_folders: Iterable[str | Path] = (),
+        **options: Any,
+    ) -> None:
+        self.client, self.retriever, self.options = client, retriever, AgentOptions(**options)
+        if self.options.searches and retriever is None:
+            raise InputError(f"mode {self.options.mode} searches, so it needs a knowledge base: give --kb")
+        self._files = PictureFiles(image_folders, retriever)
+        self._strategy = self.options.protocol if self.options.mode == "agent" else self.options.mode
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All that shapes a rollout in this mode. A run records them, and goes on only under the same."""
+        options = self.options
+        settings = self.client.settings | {"mode": options.mode, "send_images": options.send_images}
+        if options.mode == "agent":
+            settings |= {"protocol": options.protocol, "max_steps": options.max_steps}
+        if options.searches:
+            settings["top_k"] = options.top_k
+        if options.mode != "closed-book":
+            settings["knowledge_base"] = _describe(self.retriever)
+        return settings | {"prompt": _PROMPTS[self._strategy]}
+
+    def rollout(self, gold: Chain) -> Chain:
+        """Answer the chain's question. Raises `ModelError` if the model gives no usable reply."""
+        if not gold.question:
+            raise InputError(f"gold chain {gold.name} has no question to ask")
+        files = {name: self._files.named(name) for name in self._input_images(gold)}
+        pictures = [file for file in files.values() if file]
+        episode = Episode(gold.question, pictures, self.client, self.retriever, self._files, self.options)
+        if self.options.mode == "gold-context":
+            rollout = baselines.gold_context(episode, gold)
+        else:
+            rollout = _STRATEGIES[self._strategy](episode)
+        rollout.id, rollout.images = gold.id, [name for name, file in files.items() if file]
+        if missing := [name for name, file in files.items() if not file]:
+            rollout.metadata["missing_images"] = missing
+        return rollout
+
+    def check(self, questions: Sequence[Chain]) -> None:
+        """Before any call is paid for, refuse what can't be asked, and warn of what the model won't get."""
+        if blank := [gold.name for gold in questions if not gold.question]:
+            raise InputError(f"the gold has no question text for {name_some(blank)}")
+        if self.options.send_images != "never":
+            _warn(
+                [gold for gold in questions if not all(map(self._files.named, self._input_images(gold)))],
+                "Asked without a picture that wasn't found",
+                "--images names its folder",
+            )
+        if self.options.mode == "gold-context":
+            _warn(
+                [gold for gold in questions if self._lacks_evidence(gold)],
+                "Asked without gold evidence that is only an id",
+                "--kb supplies its text",
+            )
+
+    def _input_images(self, gold: Chain) -> list[str]:
+        return gold.images if self.options.send_images == "always" else input_images(gold)
+
+    def _lacks_evidence(self, gold: Chain) -> bool:
+        cited = (step.evidence for step in gold.steps or () if step.evidence)
+        return not all(baselines.known_evidence(items, self.retriever) for items in cited)
+
+
+def _warn(questions: list[Chain], problem: str, remedy: str) -> None:
+    if questions:
+        names = name_some((gold.name for gold in questions), most=3)
+        warnings.warn(f"{problem}: {names}. {remedy}.", McgraphWarning, stacklevel=4)
+
+
+def _describe(retriever: Retriever | None) -> dict[str, Any] | None:
+    if isinstance(retriever, KnowledgeBase):
+        return retriever.manifest.model_dump(include={"corpus", "retriever", "text_model", "image_model"})
+    return None if retriever is None else {"retriever": type(retriever).__qualname__}

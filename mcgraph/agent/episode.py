@@ -1,0 +1,117 @@
+"""One question's calls and searches, recorded as they happen."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mcgraph.agent.options import AgentOptions
+from mcgraph.agent.pictures import PictureFiles
+from mcgraph.agent.prompts import split_subanswer
+from mcgraph.chain import Chain, Evidence, Step
+from mcgraph.client import Client, Message, Reply, Usage
+from mcgraph.errors import InputError, ModelError
+from mcgraph.retrieval import Retriever
+from mcgraph.transcripts import Action, Turn
+
+MOST_IDLE_TURNS = 3
+"""Turns that neither search nor answer. They are no steps, so they need a limit of their own."""
+
+
+@dataclass
+class Episode:
+    """It holds the question and its pictures, and nothing else of the gold."""
+
+    question: str
+    pictures: list[Path]
+    client: Client
+    retriever: Retriever | None
+    files: PictureFiles
+    options: AgentOptions
+    steps: list[Step] = field(default_factory=list)
+    _replies: list[Reply] = field(default_factory=list)
+    _seconds_searching: float = 0.0
+    _searches_by_picture: int = 0
+
+    @property
+    def can_search(self) -> bool:
+        return len(self.steps) < self.options.max_steps
+
+    @property
+    def shown_pictures(self) -> list[Path]:
+        return [] if self.options.send_images == "never" else self.pictures
+
+    def files_of(self, evidence: Sequence[Evidence]) -> list[Path | None]:
+        return [None if self.options.send_images == "never" else self.files.of(item) for item in evidence]
+
+    def ask(self, messages: Sequence[Message], tools: Sequence[Mapping[str, Any]] = ()) -> Reply:
+        self._replies.append(self.client.chat(messages, tools))
+        return self._replies[-1]
+
+    def search(self, turn: Turn) -> tuple[list[Evidence], str]:
+        """Carry out the turn's search as a new step. Returns what it found, and of which modality."""
+        started = time.perf_counter()
+        query = None if turn.action is Action.IMAGE_BY_IMAGE else turn.query or turn.subquestion
+        found = self._retrieve(turn, query)[: self.options.top_k]
+        self._seconds_searching += time.perf_counter() - started
+        modality = "text" if turn.action is Action.TEXT else "image"
+        step = Step(
+            subquestion=turn.subquestion,
+            query=query,
+            modality=modality,
+            evidence=found,
+            thought=split_subanswer(turn.thought)[1],
+            metadata={"cut_off": True} if turn.cut_off else {},
+        )
+        self.steps.append(step)
+        return found, modality
+
+    def note_subanswer(self, subanswer: str | None) -> None:
+        """Give the last search the answer that the model read from it."""
+        if self.steps and self.steps[-1].answer is None:
+            self.steps[-1].answer = subanswer
+
+    def finish(self, answer: str | None, thought: str | None = None) -> Chain:
+        usage = Usage()
+        for reply in self._replies:
+            usage.add(reply)
+        metadata: dict[str, Any] = {
+            "calls": usage.calls,
+            "input_tokens": usage.input_tokens,
+            "output_tokens": usage.output_tokens,
+            "seconds": round(self._seconds_searching + sum(reply.seconds for reply in self._replies), 3),
+        }
+        notes = {
+            "cut_off": any(reply.cut_off for reply in self._replies),
+            "last_thought": split_subanswer(thought)[1],
+            "last_reply": answer is None and self._replies[-1].text,
+        }
+        metadata |= {name: note for name, note in notes.items() if note}
+        return Chain(
+            question=self.question,
+            answer=answer,
+            steps=self.steps,
+            unfinished=answer is None,
+            metadata=metadata,
+        )
+
+    def _retrieve(self, turn: Turn, query: str | None) -> list[Evidence]:
+        if self.retriever is None:
+            raise InputError(f"mode {self.options.mode} searches, so it needs a knowledge base: give --kb")
+        if turn.action is Action.IMAGE_BY_IMAGE:
+            if not self.pictures:
+                return []
+            try:
+                return self.retriever.search_by_image(self._picture(turn.query), self.options.top_k)
+            except InputError as error:  # one broken file fails its question, not the run
+                raise ModelError(str(error)) from error
+        search = self.retriever.search_text if turn.action is Action.TEXT else self.retriever.search_images
+        return search(query, self.options.top_k) if query else []
+
+    def _picture(self, number: str | None) -> Path:
+        """The one that the model numbered or, if it named none, each in turn."""
+        numbered = {str(n): picture for n, picture in enumerate(self.pictures, 1)}
+        in_turn = self.pictures[self._searches_by_picture % len(self.pictures)]
+        self._searches_by_picture += 1
+        return numbered.get("".join(filter(str.isdigit, number or "")), in_turn)
