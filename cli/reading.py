@@ -93,10 +93,10 @@ def _score_lines(reading: Reading) -> list[str]:
             supported.append(", ".join(scores) + (f" ({', '.join(notes)})" if notes else ""))
         else:
             unknown.setdefault(lack, []).extend(scores)
-    lines = [f"Supports: {'; '.join(supported)}."] if supported else []
+    lines = [f"Supports: {' · '.join(supported)}."] if supported else []
     if unknown:
         reasons = (f"{', '.join(scores)} ({lack})" for lack, scores in unknown.items())
-        lines.append(f"Can't support: {'; '.join(reasons)}.")
+        lines.append(f"Can't support: {' · '.join(reasons)}.")
     return lines
 
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from mcgraph.chain import Chain, Evidence
 from mcgraph.errors import InputError, McgraphWarning, name_some
@@ -36,23 +37,26 @@ def read_corpus(paths: Paths) -> Iterator[Evidence]:
             raise record.error(error) from None
 
 
-def fill_evidence(chains: Sequence[Chain], corpus: Paths, progress: OnProgress | None = None) -> None:
-    """Give the chains' evidence the titles, texts and pictures that the corpus has for its ids."""
+def fill_evidence(chains: Sequence[Chain], corpus: Paths, progress: OnProgress | None = None) -> bool:
+    """Give the chains' evidence what the corpus has for its ids. Returns whether that added anything."""
     wanted: dict[str | None, list[Evidence]] = {}
     for item in (item for chain in chains for step in chain.steps or () for item in step.evidence or ()):
         if item.id and not item.text:
             wanted.setdefault(item.id, []).append(item)
-    total = len(wanted)
+    total, added = len(wanted), False
     for done, known in enumerate(read_corpus(corpus), 1):
-        for item in wanted.pop(known.id, ()):
-            item.title, item.text = item.title or known.title, known.text
-            item.image = item.image or known.image
+        for item, name in product(wanted.pop(known.id, ()), ("title", "text", "image")):
+            if getattr(known, name) and not getattr(item, name):
+                setattr(item, name, getattr(known, name))
+                added = True
         if progress and done % 1000 == 0:
             progress("Reading the corpus", done, None)
         if not wanted:
-            return
-    message = f"the corpus lacks {len(wanted):,} of {total:,} evidence ids: {name_some(wanted, 3)}"
-    warnings.warn(message, McgraphWarning, stacklevel=2)
+            return added
+    if wanted:
+        message = f"the corpus lacks {len(wanted):,} of {total:,} evidence ids: {name_some(wanted, 3)}"
+        warnings.warn(message, McgraphWarning, stacklevel=2)
+    return added
 
 
 def _item(fields: Fields, record: Record) -> Evidence:

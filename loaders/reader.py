@@ -112,37 +112,34 @@ def _read(
 
 
 class _Distinct:
-    """Keeps an identical repeat once, and refuses two different chains of one name."""
+    """Keeps an identical repeat once, lets a retry take a failure's place, and refuses other repeats."""
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        self._first: dict[tuple[str | None, str], tuple[Chain, str]] = {}
-        self._versions: dict[tuple[str | None, str], set[str]] = {}
+        self._first: dict[tuple[str | None, str], tuple[int, str]] = {}
+        self._versions: set[str] = set()
         self._repeats: list[str] = []
 
     def add(self, chain: Chain, record: Record, on_invalid: OnInvalid) -> None:
-        name = (chain.id, chain.name)
-        first, place = self._first.setdefault(name, (chain, record.place))
-        if first is not chain:
-            versions = self._versions.setdefault(name, set())
-            if chain == first or chain.to_json() in versions:
-                self._repeats.append(record.place)
-                return
-            # Without ids, two rollouts may ask the same words of different pictures. Joining sorts them out.
-            if chain.id or not self._reading.as_rollouts:
-                what = f"the id {chain.id}" if chain.id else "its question, and has no id"
-                on_invalid(record.error(f"repeats {what} with other content than {place}"))
-                return
-            versions.add(chain.to_json())
-        self._reading.chains.append(chain)
+        chains = self._reading.chains
+        index, place = self._first.setdefault((chain.id, chain.name), (len(chains), record.place))
+        if index == len(chains):
+            chains.append(chain)
+        elif chain == chains[index] or chain.to_json() in self._versions:
+            self._repeats.append(record.place)
+        elif chains[index].failure:
+            chains[index] = chain
+        elif self._reading.as_rollouts and not chain.id:  # the same words may ask about different pictures
+            self._versions.add(chain.to_json())
+            chains.append(chain)
+        else:
+            what = f"the id {chain.id}" if chain.id else "the question"
+            on_invalid(record.error(f"{what} is repeated, with other content than in {place}"))
 
     def warn_of_repeats(self) -> None:
         if count := len(self._repeats):
-            what = (
-                "1 record repeats an earlier one" if count == 1 else f"{count:,} records repeat earlier ones"
-            )
-            more = "; …" if count > 3 else ""
-            _warn(f"{what} exactly, kept once: {'; '.join(self._repeats[:3])}{more}")
+            more = f" and {count - 1:,} more" if count > 1 else ""
+            _warn(f"{self._repeats[0]}{more}: an exact repeat of an earlier record, kept once")
 
 
 def _without_side_files(sources: list[Source]) -> list[Source]:

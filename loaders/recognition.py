@@ -11,7 +11,7 @@ from mcgraph.chain import Chain
 from mcgraph.errors import InputError, McgraphWarning, name_some
 from mcgraph.fields import Fields
 from mcgraph.loaders.format import Context, Format
-from mcgraph.loaders.formats import BUILT_IN, native
+from mcgraph.loaders.formats import BUILT_IN, STEPLESS, native
 from mcgraph.loaders.records import Record, UnknownFormatError
 
 ENTRY_POINTS = "mcgraph.formats"
@@ -59,7 +59,10 @@ def recognise(
     for record in islice(records, _SAMPLE):
         sample.append(record)
         fields = Fields(record.data)
-        if matches := [forced] if forced else [format for format in formats() if format.recognises(fields)]:
+        found = [forced] if forced else [format for format in formats() if format.recognises(fields)]
+        settled = any(_settles(format, as_rollouts) for format in found)
+        matches = found if settled or not matches else matches
+        if settled or forced:
             break
     if not sample:
         return None
@@ -90,3 +93,8 @@ def recognise(
         f"{file} holds an agent's rollouts ({matches[0].title}), not gold; "
         "load it with --run NAME, or with read_rollouts"
     )
+
+
+def _settles(format: Format, as_rollouts: bool | None) -> bool:
+    """Whether a record in this format leaves no reason to look at the next."""
+    return format not in STEPLESS and bool(format.gold if as_rollouts is False else format.rollout)

@@ -20,6 +20,8 @@ from mcgraph.loaders.formats import (
     twowiki,
 )
 
+STEPLESS = [flashrag.DATASET_FORMAT, predictions.FORMAT]
+
 # A log often holds a copy of its gold record, and a prediction beside its steps: the most telling goes first.
 BUILT_IN = [
     mcsearch.FORMAT,
@@ -38,6 +40,5 @@ BUILT_IN = [
     chat.FORMAT,
     *transcript.FORMATS,
     otel.FORMAT,
-    flashrag.DATASET_FORMAT,
-    predictions.FORMAT,
+    *STEPLESS,
 ]

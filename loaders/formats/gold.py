@@ -20,7 +20,7 @@ def gold_of(record: Fields, steps: list[dict[str, Any]] | None, **given: Any) ->
 
 def holds(record: Fields, name: str) -> bool:
     """FlashRAG's copies of a benchmark move its fields into `metadata`."""
-    return record.has(name) or record.inside("metadata").has(name)
+    return record.has(name) or (record.has("golden_answers") and record.inside("metadata").has(name))
 
 
 def lifted(record: Fields, name: str) -> Fields:

@@ -28,7 +28,6 @@ REFERENCES = (
     "golden_answers",
     "ground_truth",
     "gt",
-    "reference",
 )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
-from mcgraph.chain import Chain, Evidence
+from mcgraph.chain import Chain, Evidence, Step
 
 EvidenceKey = Literal["id", "title", "text"]
 
@@ -16,30 +16,42 @@ _TYPOGRAPHY = str.maketrans("_’‘“”–—", " ''\"\"--")
 _SHORTEST_EXCERPT = 24  # letters; anything shorter, such as a name, turns up in unrelated passages
 _SHORTEST_OVERLAP = 48  # letters that the end of one chunk must share with the start of another
 _SHARE_KEPT_BY_AN_EDIT = 0.8
+_SHARED_BY_CHUNKS_OF_A_PAGE = 10  # word trigrams; from this many on, half of the shorter text is enough
 
 
 def shared_evidence(
     rollout: Chain, gold: Chain, key: EvidenceKey, top_k: int | None = None
 ) -> Iterator[tuple[int, int, int, Evidence]]:
     """Yield (rollout position, rank, gold position, gold item) wherever a result is gold evidence."""
-    wanted = [
-        (position, item)
-        for position, step in enumerate(gold.steps or (), 1)
-        for item in step.evidence or ()
-        if getattr(item, key)
-    ]
-    by_name: dict[str, list[tuple[int, Evidence]]] = {}
-    if key != "text":
-        for position, item in wanted:
-            by_name.setdefault(_name(item, key), []).append((position, item))
+    by_name: dict[EvidenceKey, dict[str, list[tuple[int, Evidence]]]] = {}
+    by_text = []
+    for position, step in enumerate(gold.steps or (), 1):
+        for item in step.evidence or ():
+            usable = usable_key(item, step, key)
+            if usable == "text":
+                by_text.append((position, item))
+            elif usable:
+                by_name.setdefault(usable, {}).setdefault(_name(item, usable), []).append((position, item))
     for position, step in enumerate(rollout.steps or (), 1):
         for rank, found in enumerate((step.evidence or ())[:top_k], 1):
-            if key == "text":
-                same = [(at, item) for at, item in wanted if _same_passage(found, item)]
-            else:
-                same = by_name.get(_name(found, key), [])
-            for gold_position, item in same:
-                yield position, rank, gold_position, item
+            for usable, named in by_name.items():
+                if usable == key or _is_picture(found, step):
+                    for gold_position, item in named.get(_name(found, usable), ()):
+                        yield position, rank, gold_position, item
+            for gold_position, item in by_text:
+                if _same_passage(found, item):
+                    yield position, rank, gold_position, item
+
+
+def usable_key(item: Evidence, step: Step, key: EvidenceKey) -> EvidenceKey | None:
+    """`key` if the item has it. Where passages go by their text, a picture goes by its caption, the title."""
+    if key == "text" and item.title and _is_picture(item, step):
+        return "title"
+    return key if getattr(item, key) else None
+
+
+def _is_picture(item: Evidence, step: Step) -> bool:
+    return bool(item.image) or step.modality == "image"
 
 
 def _name(item: Evidence, key: EvidenceKey) -> str:
@@ -60,10 +72,14 @@ def _same_passage(one: Evidence, other: Evidence) -> bool:
         return bool(short) and short == long
     if short in long or _runs_into(short, long) or _runs_into(long, short):
         return True
-    if one.title and other.title and plain_title(one.title) != plain_title(other.title):
+    same_page = bool(one.title and other.title)
+    if same_page and plain_title(one.title or "") != plain_title(other.title or ""):
         return False  # stub articles share most of their wording
     fewer, more = sorted((_trigrams(one.text or ""), _trigrams(other.text or "")), key=len)
-    return bool(fewer) and len(fewer & more) >= _SHARE_KEPT_BY_AN_EDIT * len(fewer)
+    shared = len(fewer & more)
+    if same_page and shared >= _SHARED_BY_CHUNKS_OF_A_PAGE:
+        return 2 * shared >= len(fewer)
+    return bool(fewer) and shared >= _SHARE_KEPT_BY_AN_EDIT * len(fewer)
 
 
 def _runs_into(first: str, second: str) -> bool:

@@ -1,11 +1,16 @@
 """Finding each rollout's gold chain: by id, else by the question's text."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from mcgraph.chain import Chain
 from mcgraph.errors import InputError
 from mcgraph.language.tokens import question_key
+
+# Such an id counts rows, so in another file it names another question. It joins only if the questions agree.
+_ROW_NUMBER = re.compile(r"(?:(?:dev|test|train|val|valid|validation|row|sample|example)[_-]?)?\d+", re.I)
+_PREFIX = re.compile(r"^[A-Za-z0-9]+[_:/-]")
 
 
 class Joined(NamedTuple):
@@ -27,15 +32,31 @@ class GoldIndex:
     def find(self, rollout: Chain) -> Chain | None:
         """The rollout's gold chain, or `None` if there is none or the question alone can't tell which."""
         by_id = self._by_id.get(rollout.id or "")
-        if not rollout.question or (by_id and by_id.question == rollout.question):
+        if by_id and (by_id.question == rollout.question or not (by_id.question and rollout.question)):
             return by_id
-        asked = self._by_question.get(question_key(rollout.question), [])
-        # An id that is only a row number can name another question, so the question's own text wins.
-        if by_id and (len(asked) != 1 or not by_id.question):
+        if not rollout.question:
+            return self._without_prefix(rollout.id)
+        wording = question_key(rollout.question)
+        asked = self._by_question.get(wording, [])
+        if len(asked) == 1:
+            return asked[0]
+        if by_id and (_same_question(wording, by_id) or not (asked or _ROW_NUMBER.fullmatch(by_id.name))):
             return by_id
-        if len(asked) > 1:
-            asked = [chain for chain in asked if chain.images == rollout.images]
+        if (unprefixed := self._without_prefix(rollout.id)) and _same_question(wording, unprefixed):
+            return unprefixed
+        asked = [chain for chain in asked if chain.images == rollout.images]
         return asked[0] if len(asked) == 1 else None
+
+    def _without_prefix(self, id: str | None) -> Chain | None:
+        """Runs over several data sets put the set's name before each id, as in `musique_2hop__1_2`."""
+        rest = _PREFIX.sub("", id or "")
+        return None if _ROW_NUMBER.fullmatch(rest) else self._by_id.get(rest)
+
+
+def _same_question(wording: str, gold: Chain) -> bool:
+    """Whether one wording holds the other, as when a prompt wraps the question or a log cuts it short."""
+    shorter, longer = sorted((wording, question_key(gold.question or "")), key=len)
+    return shorter in longer
 
 
 def join(rollouts: Iterable[Chain], gold: Iterable[Chain]) -> Joined:

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
 
-from mcgraph.alignment.evidence import EvidenceKey, plain_title
-from mcgraph.chain import Chain, Evidence
+from mcgraph.alignment.evidence import EvidenceKey, plain_title, usable_key
+from mcgraph.chain import Chain, Evidence, Step
 
 NOT_LOGGED = "the log doesn't record what was retrieved"
 NO_STEPS = "the log has no steps"
@@ -53,16 +53,15 @@ def why_incomparable(rollout: Chain, gold: Chain, key: EvidenceKey) -> str | Non
         return "the rollout failed"
     if rollout.steps is None:
         return NO_STEPS
-    cited = [step.evidence for step in gold.steps or () if step.evidence]
+    cited = [step for step in gold.steps or () if step.evidence]
     if not cited:
         return NO_GOLD_EVIDENCE
-    found = _items(rollout)
-    if not found:
+    if not any(step.evidence for step in rollout.steps):
         logged = not rollout.steps or any(step.evidence is not None for step in rollout.steps)
         return None if logged else NOT_LOGGED
-    if not _any_has(found, key):
+    if not any(_has(step, key) for step in rollout.steps):
         return f"the rollout's evidence has no {key}"
-    if not all(_any_has(items, key) for items in cited):
+    if not all(_has(step, key) for step in cited):
         return f"a gold step's evidence has no {key}"
     return None
 
@@ -71,8 +70,8 @@ def _items(chain: Chain) -> list[Evidence]:
     return [item for step in chain.steps or () for item in step.evidence or ()]
 
 
-def _any_has(items: Iterable[Evidence], key: str) -> bool:
-    return any(getattr(item, key) for item in items)
+def _has(step: Step, key: EvidenceKey) -> bool:
+    return any(usable_key(item, step, key) for item in step.evidence or ())
 
 
 def _cites_a_page_twice(gold: Chain) -> bool:
@@ -96,7 +95,8 @@ def _ids_are_foreign(pairs: Sequence[tuple[Chain, Chain]], other_key: bool) -> b
         return True
     # With ids alone, a run that hit nothing and a run on another corpus differ only in how their ids look.
     looks_differ = not {_look(id) for id in cited} & {_look(id) for id in found}
-    return looks_differ and len(found) >= _ENOUGH_IDS_TO_SHOW_A_PATTERN
+    made_of_titles = all(item.title and id.startswith(item.title) for id, item in cited.items())
+    return looks_differ and (made_of_titles or len(found) >= _ENOUGH_IDS_TO_SHOW_A_PATTERN)
 
 
 def _titles_differ(one: Evidence, other: Evidence) -> bool:
@@ -117,9 +117,19 @@ def _foreign_ids_reason(rollout: Chain, gold: Chain) -> str:
 
 
 def _no_common_key_reason(rollout: Chain, gold: Chain, wanted: EvidenceKey | None) -> str:
-    found, cited = (
-        " and ".join(f"{key}s" for key in ("id", "title", "text") if _any_has(_items(chain), key)) or "images"
-        for chain in (rollout, gold)
-    )
-    hint = f"--match {wanted} needs {wanted}s on both sides" if wanted else "--corpus adds what ids stand for"
-    return f"the run's evidence has {found}, and the gold's has {cited}; {hint}"
+    found, cited = _keys_of(rollout), _keys_of(gold)
+    if wanted:
+        hint = f"; --match {wanted} needs {wanted}s on both sides"
+    else:
+        hint = "; --corpus adds what ids stand for" if "ids" in found + cited else ""
+    return f"the run's evidence has {found}, and the gold's has {cited}{hint}"
+
+
+def _keys_of(chain: Chain) -> str:
+    """The keys that every retrieval has or, if they have none in common, that any has."""
+    steps = [step.evidence for step in chain.steps or () if step.evidence]
+    having = {
+        key: [any(getattr(item, key) for item in step) for step in steps] for key in get_args(EvidenceKey)
+    }
+    keys = [key for key in having if all(having[key])] or [key for key in having if any(having[key])]
+    return " and ".join(f"{key}s" for key in keys) or "only pictures"

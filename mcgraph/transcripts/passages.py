@@ -9,7 +9,18 @@ from typing import Any
 from mcgraph.chain import Evidence
 from mcgraph.fields import Fields, validated
 
-IDS = ("id", "doc_id", "document_id", "passage_id", "chunk_id", "snippet_id", "image_id", "page_id", "pid")
+IDS = (
+    "id",
+    "doc_id",
+    "document_id",
+    "passage_id",
+    "chunk_id",
+    "snippet_id",
+    "image_id",
+    "page_id",
+    "pid",
+    "evidence_chunk_id",
+)
 _TITLES = ("title", "wikipedia_title", "page_title")
 TEXTS = (
     "text",
@@ -62,7 +73,7 @@ def passages_in(result: Any, *, pictures: bool = False) -> list[Evidence]:
                 pending.append(inner)
             elif evidence := passage(fields):
                 found.append(evidence)
-            elif not fields.has("error"):
+            elif not fields.key("error", *IDS, *TEXTS):  # else it is a miss, and says so
                 pending += reversed([value for value in item.values() if isinstance(value, str | list)])
     return found
 
@@ -75,7 +86,7 @@ def passage(fields: Fields) -> Evidence | None:
     if not text and (contents := _scalar(fields, "contents")):  # FlashRAG: the title, then the text
         first, text = _title_and_text(contents)
         title, text = title or first, text if title in (None, first) else contents
-    names = (*IDS, "evidence_chunk_id", "url", "link")
+    names = (*IDS, "url", "link")
     id = _id(fields, *names) or _id(about, *names)
     text = text or (caption if caption != title else None)
     image = _scalar(fields, "image", "image_path")
@@ -99,6 +110,13 @@ def passages_in_text(text: str, *, pictures: bool = False) -> list[Evidence]:
     if pictures:
         parts = [(title, body) if title else (body, None) for title, body in parts]
     return [Evidence(title=title, text=body) for title, body in parts if title or body]
+
+
+def titled_passages(text: str) -> list[Evidence] | None:
+    """Paragraphs that each open with a title on a line of its own, as FlashRAG's `contents` do."""
+    parts = [_title_and_text(block) for block in text.strip().split("\n\n")]
+    titled = all(title and body and not title.endswith(":") for title, body in parts)
+    return [Evidence(title=title, text=body) for title, body in parts] if titled else None
 
 
 def structure_in(text: str) -> list[Any] | dict[str, Any] | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mcgraph.chain import Evidence
 from mcgraph.transcripts.escaping import escape, unescape
-from mcgraph.transcripts.passages import passages_in_text
+from mcgraph.transcripts.passages import passages_in_text, titled_passages
 
 OPENING = re.compile(
     r"contents? of retrieved (?:documents?|images?)[ \t]*:?|(?=no relevant (?:information|images?) found)",
@@ -57,7 +57,8 @@ def parse_results(text: str) -> list[Evidence] | None:
     pictures = "image" in opening[0].lower()
     if pictures and (captions := _CAPTION.findall(body)):
         return [Evidence(title=caption.replace("<image>", "").strip() or caption) for caption in captions]
-    return passages_in_text(body.replace("<image>", ""), pictures=pictures)
+    passages = passages_in_text(body.replace("<image>", ""), pictures=pictures)
+    return (len(passages) == 1 and not passages[0].title and titled_passages(body)) or passages
 
 
 def is_results_turn(text: str) -> bool:

@@ -69,12 +69,15 @@ class ToolLog:
         searches = zip(queries, parsed, strict=True) if batched and parsed else [("; ".join(queries), result)]
         for query, found in searches:
             finding = parsed if found is result else found
-            answer = Fields(finding).peek("answer") if isinstance(finding, dict) else None
+            # A tool that is itself an agent reports the queries that it sent, and its answer.
+            report = Fields(finding if isinstance(finding, dict) else {})
+            sent, answer = _inputs(report.peek("queries_used")), _inputs(report.peek("answer"))
             step = Step(
-                query=query or None,
+                subquestion=query if sent and query else None,
+                query=sent[0] if sent else query or None,
                 modality=modality,
                 evidence=passages_in(found, pictures=modality == "image"),
-                answer=whole(answer) or None if isinstance(answer, str) else None,
+                answer=", ".join(answer) or None,
                 thought=thought,
             )
             self._steps.append(step)

@@ -40,7 +40,7 @@ class Turn:
 TAG = re.compile(r"< ?(/?) ?(thought|sub[-_ ]?question|search|end|final[-_ ]?answer|answer) ?>", re.I)
 _THINK_START = re.compile(r"\s*<think>", re.I)
 _THINK_END = re.compile("</think>", re.I)
-_ANSWER_LABEL = re.compile(r"\*{0,2}final answer\*{0,2} ?[:：](?:\*\*)?", re.I)
+_ANSWER_LABEL = re.compile(r"\*{0,2}final answer\*{0,2} ?(?:[:：](?:\*\*)?|$)", re.I)
 _ACTION = re.compile(
     r"""[\s*"'`:-]*(?:local\s+)?(no|text|image)\s+retrieval\b"""
     r"(?:\s+(?:with|using|by)\s+(?:(?:an?|the)\s+)?(?:(text)(?:\s+query)?|(input)\s+images?))?"

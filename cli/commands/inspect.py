@@ -1,0 +1,107 @@
+import json
+from collections.abc import Iterator
+
+import click
+from rich.table import Table
+from rich.text import Text
+
+from mcgraph.chain import Chain, Evidence, Step
+from mcgraph.cli.options import json_option
+from mcgraph.cli.reading import describe, reading_options
+from mcgraph.cli.terminal import plain, progress_bar, show, show_json
+from mcgraph.errors import name_some
+from mcgraph.loaders.reader import Reader, Reading
+from mcgraph.loaders.scores import evidence_keys, score_coverage
+
+_MOST_STEPS, _MOST_RESULTS, _LONGEST_TEXT = 12, 3, 300
+
+
+@click.command("inspect")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option(
+    "--rollouts/--gold",
+    "as_rollouts",
+    default=None,
+    help="Read the files as one or the other.  [default: as they look]",
+)
+@reading_options
+@json_option
+def command(reader: Reader, files: tuple[str, ...], as_rollouts: bool | None, as_json: bool) -> None:
+    """Show how files are read, without a store: their format, the scores they support and the first chain.
+
+    A FILE may be a folder, a glob, gzip, Parquet, or - for standard input.
+    """
+    with progress_bar() as progress:
+        reading = reader.read(files, as_rollouts, progress)
+    if as_json:
+        show_json(_summary(reading))
+    else:
+        show(
+            *describe(reading), "", plain("The first chain, as read", "bold"), _chain_view(reading.chains[0])
+        )
+
+
+def _summary(reading: Reading) -> dict[str, object]:
+    chains = reading.chains
+    coverage = score_coverage(chains, bool(reading.as_rollouts))
+    return {
+        "format": ", ".join(reading.formats),
+        "kind": "rollout" if reading.as_rollouts else "gold",
+        "n": len(chains),
+        "scores": {score: count for scores, count, _ in coverage for score in scores},
+        "unknown": {score: lack for scores, count, lack in coverage if not count for score in scores},
+        "evidence_keys": evidence_keys(chains),
+        "unfinished": [chain.name for chain in chains if chain.unfinished],
+        "failed": [chain.name for chain in chains if chain.failure],
+        "skipped": reading.skipped,
+        "first": json.loads(chains[0].to_json()),
+    }
+
+
+def _chain_view(chain: Chain) -> Table:
+    view = Table.grid(padding=(0, 2))
+    view.add_column(style="dim", no_wrap=True)
+    view.add_column(overflow="fold")
+    for label, value in _chain_rows(chain):
+        if value:
+            view.add_row(label, value if isinstance(value, Text) else _clipped(value))
+    return view
+
+
+def _chain_rows(chain: Chain) -> Iterator[tuple[str, object]]:
+    yield from (("id", chain.id), ("question", chain.question), ("topology", chain.topology))
+    yield "images", name_some(chain.images)
+    if not chain.steps:
+        yield "steps", "not in the file" if chain.steps is None else "none"
+    steps = chain.steps or []
+    for position, step in enumerate(steps[:_MOST_STEPS], 1):
+        yield from _step_rows(position, step)
+    yield "", len(steps) > _MOST_STEPS and f"and {len(steps) - _MOST_STEPS:,} more steps"
+    yield "unfinished" if chain.unfinished else "answer", chain.answer or "no answer"
+    yield from (("aliases", name_some(chain.aliases)), ("failure", chain.failure))
+    yield "metadata", name_some(chain.metadata, 12)
+
+
+def _step_rows(position: int, step: Step) -> Iterator[tuple[str, object]]:
+    needs = step.depends_on and f"depends on {name_some(step.depends_on)}"
+    yield f"step {position}", plain(", ".join(filter(None, [step.modality or "no modality", needs])), "cyan")
+    yield "  asks", step.subquestion
+    yield "  query", step.query != step.subquestion and step.query
+    lines = [_evidence_line(item) for item in (step.evidence or [])[:_MOST_RESULTS]]
+    if (more := len(step.evidence or ()) - len(lines)) > 0:
+        lines.append(plain(f"and {more:,} more", "dim"))
+    for rank, line in enumerate(lines or [plain("not in the file" if step.evidence is None else "none")]):
+        yield "" if rank else "  evidence", line
+    yield "  answer", step.answer
+
+
+def _evidence_line(item: Evidence) -> Text:
+    title = f"{item.title}:" if item.title and item.text else item.title
+    parts = ((item.id and f"[{item.id}]", "dim"), (title, "bold"), (item.text or item.image, ""))
+    line = Text(" ", no_wrap=True, overflow="ellipsis")
+    return line.join(_clipped(part, style) for part, style in parts if part)
+
+
+def _clipped(value: object, style: str = "") -> Text:
+    text = " ".join(str(value)[: 2 * _LONGEST_TEXT].split())
+    return plain(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…", style)

@@ -1,0 +1,143 @@
+"""Recording rollouts from inside any agent."""
+
+import json
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from mcgraph.chain import Chain, Evidence, Step
+from mcgraph.errors import InputError
+from mcgraph.fields import Fields, validated, wrong_type
+from mcgraph.loaders.json_stream import decode
+from mcgraph.loaders.records import read_records
+from mcgraph.transcripts.passages import passage, passages_in, whole
+
+
+class Rollout:
+    """One question's rollout, while it is being recorded."""
+
+    def __init__(self, chain: Chain) -> None:
+        self._chain = chain
+        self._steps: list[Step] = []
+        self._answer: object = None
+
+    def step(
+        self,
+        query: str | None = None,
+        evidence: Iterable[Any] | None = None,
+        *,
+        subquestion: str | None = None,
+        modality: str = "text",
+        answer: str | None = None,
+        depends_on: Sequence[int] | None = None,
+        thought: str | None = None,
+        **metadata: Any,
+    ) -> int:
+        """Note one retrieval. Returns its position, for a later step's `depends_on`.
+
+        `evidence` is in rank order: ids, `Evidence`, or dicts and objects with the usual field names, such as
+        LangChain's documents. One text is read as a retriever's formatted output.
+        """
+        position = len(self._steps) + 1
+        told = {"query": query, "subquestion": subquestion, "modality": modality, "answer": answer}
+        given = {"depends_on": depends_on and list(depends_on), "thought": thought, "metadata": metadata}
+        step = validated(Step, _as_json(told | given) | {"evidence": _evidence(evidence)})
+        if any(not 1 <= earlier < position for earlier in step.depends_on or ()):
+            raise InputError(f"depends_on: step {position} can depend only on earlier steps, counted from 1")
+        self._steps.append(step)
+        return position
+
+    def finish(self, answer: str) -> None:
+        """Note the final answer. A rollout without one is unfinished."""
+        self._answer = _as_json(answer)
+
+    def _to_chain(self, failure: str | None) -> Chain:
+        ending = {"answer": self._answer, "unfinished": self._answer is None and not failure}
+        return validated(Chain, {**dict(self._chain), **ending, "steps": self._steps, "failure": failure})
+
+
+class Recorder:
+    """Appends native rollouts to a JSON Lines file, each as it ends. Threads and tasks may share one.
+
+    ```python
+    recorder = mcgraph.Recorder("run.jsonl")
+    with recorder.rollout(question, id="q1") as rollout:
+        rollout.step(query, evidence=retriever(query))
+        rollout.finish(answer)
+    ```
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.touch()
+        self._lock = threading.Lock()
+        earlier = (Fields(record.data) for record in read_records(self.path, on_invalid=lambda _: None))
+        self._recorded = {row.id("id") or row.text("question") for row in earlier if not row.has("failure")}
+
+    def __contains__(self, name: object) -> bool:
+        """Whether the file has a rollout, not a failed one, with this id or, lacking an id, this question."""
+        return str(name) in self._recorded
+
+    @contextmanager
+    def rollout(
+        self,
+        question: str | None = None,
+        *,
+        id: str | int | None = None,
+        images: Iterable[str | Path] = (),
+        **metadata: Any,
+    ) -> Iterator[Rollout]:
+        """Record one question. An exception in the block is written as the rollout's `failure`, and goes on."""
+        given = {"id": id, "question": question, "images": list(images), "metadata": metadata}
+        chain = validated(Chain, _as_json(given))
+        if chain.name in self:
+            raise InputError(
+                f"{self.path} already has a rollout for {chain.name}; "
+                "skip it (`if id in recorder`) or record to another file"
+            )
+        rollout = Rollout(chain)
+        try:
+            yield rollout
+        except Exception as error:
+            # Only the kind of error: its text may quote a key or a password.
+            self._append(rollout._to_chain(failure=type(error).__name__))
+            raise
+        self._append(rollout._to_chain(failure=None))
+
+    def _append(self, chain: Chain) -> None:
+        line = f"{chain.to_json()}\n".encode()
+        with self._lock, self.path.open("a+b") as file:
+            if file.tell():
+                file.seek(-1, 2)
+                line = line if file.read(1) == b"\n" else b"\n" + line  # a crash cut the last line off
+            file.write(line)
+            if not chain.failure:
+                self._recorded.add(chain.name)
+
+
+def _as_json(value: Any) -> Any:
+    """Only what JSON can hold: NumPy's numbers as numbers, and any other object as text."""
+    return decode(json.dumps(value, default=lambda odd: odd.tolist() if hasattr(odd, "tolist") else str(odd)))
+
+
+def _evidence(results: Iterable[Any] | None) -> list[Evidence] | None:
+    if results is None or isinstance(results, str | Mapping):
+        return None if results is None else passages_in(results)
+    return [_item(result, f"evidence[{rank}]") for rank, result in enumerate(results, 1)]
+
+
+def _item(result: Any, path: str) -> Evidence:
+    if isinstance(result, tuple) and result:  # (document, score)
+        result = result[0]
+    if isinstance(result, Evidence):
+        return result
+    if isinstance(result, str | Integral):
+        return validated(Evidence, whole(str(result)))
+    fields = result if isinstance(result, Mapping) else getattr(result, "__dict__", {})
+    if item := passage(Fields(_as_json(dict(fields)))):
+        return item
+    raise wrong_type(path, "an id, or something with an id, a title or a text", result)
