@@ -24,10 +24,18 @@ COMMANDS = {
         "query": "Run a named query or your own Cypher.",
         "classify": "Topologies, and labels that contradict their chain.",
     },
+    "Run and judge": {
+        "kb": "Build and search a knowledge base.",
+        "run": "Run the search agent, or a baseline, on a model.",
+        "judge": "Have a model score a run.",
+        "agreement": "How far two judges agree.",
+    },
     "Manage": {
         "runs": "List the stored runs.",
         "export": "Write the gold or a run to a file.",
         "drop": "Remove a run or a dataset.",
+        "check": "Test a store, and rebuild its graph.",
+        "copy": "Copy a store to another path or engine.",
     },
 }
 

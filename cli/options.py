@@ -30,18 +30,20 @@ images_option = click.option(
     metavar="DIR",
     help="A folder of the pictures that the data names. None is read from anywhere else.",
 )
+db_option = click.option(
+    "--db",
+    "location",
+    metavar="PATH|URI",
+    help="An embedded store or a Neo4j server.  [default: $MCGRAPH_DB, else ./mcgraph.db]",
+)
+dataset_option = click.option("--dataset", metavar="NAME", help="Needed only when the store holds several.")
 
 
 def store_options(command: Command) -> Command:
     """Add `--db` and `--dataset`, and pass the open `Database` as `db`."""
 
-    @click.option(
-        "--db",
-        "location",
-        metavar="PATH|URI",
-        help="An embedded store or a Neo4j server.  [default: $MCGRAPH_DB, else ./mcgraph.db]",
-    )
-    @click.option("--dataset", metavar="NAME", help="Needed only when the store holds several.")
+    @db_option
+    @dataset_option
     @functools.wraps(command)
     def with_store(location: str | None, dataset: str | None, **arguments: Any) -> None:
         with mcgraph.open(location, dataset=dataset) as db:

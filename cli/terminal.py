@@ -15,7 +15,7 @@ from rich.text import Text
 
 from mcgraph.progress import OnProgress
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
@@ -43,9 +43,17 @@ def show(*parts: RenderableType) -> None:
         console.print(plain(part) if isinstance(part, str) else part)
 
 
+def terminal_safe_json(text: str) -> str:
+    """The same JSON value, with the control characters that JSON allows in strings escaped too."""
+    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+
+
+def json_text(data: Any) -> str:
+    return terminal_safe_json(json.dumps(data, ensure_ascii=False, indent=2, default=str))
+
+
 def show_json(data: Any) -> None:
-    text = json.dumps(data, ensure_ascii=False, indent=2, default=str)
-    click.echo(_CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
+    click.echo(json_text(data).encode())  # JSON is UTF-8, whatever the locale
 
 
 def note(message: str) -> None:

@@ -1,8 +1,8 @@
 // The gold steps that no rollout step hit.
 // $run = null: only this run
-MATCH (run:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)<-[:HAS_CHAIN]-(question:Question)
-WHERE (run.name = $run OR $run IS NULL) AND rollout.hps < 1
+MATCH (r:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)<-[:HAS_CHAIN]-(question:Question)
+WHERE (r.name = $run OR $run IS NULL) AND rollout.hps < 1
 MATCH (question)-[:HAS_CHAIN]->(:Chain {kind: 'gold'})-[:HAS_STEP]->(hop:SubQuestion {is_retrieval: true})
 WHERE NOT EXISTS { MATCH (rollout)-[:HAS_STEP]->(:SubQuestion)-[:ALIGNS_WITH {basis: 'evidence'}]->(hop) }
-RETURN run.name AS run, question.id AS id, hop.position AS position, hop.text AS subquestion
+RETURN r.name AS run, question.id AS id, hop.position AS position, hop.text AS subquestion
 ORDER BY run, id, position

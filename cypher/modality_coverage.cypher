@@ -1,13 +1,13 @@
 // The share of gold steps in each modality that a rollout step in that modality covers, with and without an input image.
 // $run = null: only this run
-MATCH (run:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)<-[:HAS_CHAIN]-(question:Question)
-WHERE (run.name = $run OR $run IS NULL) AND rollout.delta_step IS NOT NULL
+MATCH (r:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)<-[:HAS_CHAIN]-(question:Question)
+WHERE (r.name = $run OR $run IS NULL) AND rollout.delta_step IS NOT NULL
   // A log that has steps and names no modality doesn't tell.
   AND (question.hops + rollout.delta_step = 0
        OR EXISTS { MATCH (rollout)-[:HAS_STEP]->(:SubQuestion)-[:USES]->(:Modality) })
 MATCH (question)-[:HAS_CHAIN]->(:Chain {kind: 'gold'})-[:HAS_STEP]->(:SubQuestion {is_retrieval: true})
       -[:USES]->(modality:Modality)
-WITH run.name AS run, question.has_image AS with_image, rollout, modality, count(*) AS wanted
+WITH r.name AS run, question.has_image AS with_image, rollout, modality, count(*) AS wanted
 OPTIONAL MATCH (rollout)-[:HAS_STEP]->(step:SubQuestion {is_retrieval: true})-[:USES]->(modality)
 WITH run, with_image, rollout.uid AS rollout, modality.name AS modality, wanted, count(step.position) AS made
 WITH run, with_image, modality, sum(wanted) AS gold_steps,

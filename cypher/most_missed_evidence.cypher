@@ -1,8 +1,8 @@
 // The gold evidence that rollouts most often needed and never retrieved.
 // $run = null: only this run
 // $limit = 20: how many rows
-MATCH (run:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)<-[:HAS_CHAIN]-(question:Question)
-WHERE (run.name = $run OR $run IS NULL) AND rollout.recall < 1
+MATCH (r:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)<-[:HAS_CHAIN]-(question:Question)
+WHERE (r.name = $run OR $run IS NULL) AND rollout.recall < 1
 MATCH (question)-[:HAS_CHAIN]->(:Chain {kind: 'gold'})-[:HAS_STEP]->(hop:SubQuestion)-[:RETRIEVED]->(evidence:Evidence)
 WHERE NOT EXISTS { MATCH (rollout)-[:HAS_STEP]->(:SubQuestion)-[:RECOVERS {basis: 'evidence'}]->(hop) }
 WITH DISTINCT evidence.uid AS uid, evidence.id AS evidence_id, evidence.title AS title, rollout.uid AS rollout

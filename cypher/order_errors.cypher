@@ -1,12 +1,12 @@
 // Gold steps whose evidence was retrieved only before that of a step they depend on.
 // $run = null: only this run
-MATCH (run:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)-[:HAS_STEP]->(step:SubQuestion)-[:RECOVERS]->(hop:SubQuestion)
-WHERE run.name = $run OR $run IS NULL
-WITH run, rollout, hop, max(step.position) AS retrieved_at
+MATCH (r:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)-[:HAS_STEP]->(step:SubQuestion)-[:RECOVERS]->(hop:SubQuestion)
+WHERE r.name = $run OR $run IS NULL
+WITH r, rollout, hop, max(step.position) AS retrieved_at
 MATCH path = (hop)-[:DEPENDS_ON*1..30]->(needed:SubQuestion)
-WHERE run.strict_order OR all(edge IN relationships(path) WHERE edge.basis <> 'sequence')
+WHERE r.strict_order OR all(edge IN relationships(path) WHERE edge.basis <> 'sequence')
 MATCH (rollout)-[:HAS_STEP]->(other:SubQuestion)-[:RECOVERS]->(needed)
-WITH run.name AS run, rollout.id AS id, hop.position AS gold_step, retrieved_at,
+WITH r.name AS run, rollout.id AS id, hop.position AS gold_step, retrieved_at,
      needed.position AS depends_on, min(other.position) AS prerequisite_at
 WHERE retrieved_at < prerequisite_at
 RETURN run, id, gold_step, retrieved_at, depends_on, prerequisite_at

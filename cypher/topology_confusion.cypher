@@ -1,6 +1,6 @@
 // Gold topology against the topology that the rollout took: where an agent plans the wrong shape.
 // $run = null: only this run
-MATCH (run:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)<-[:HAS_CHAIN]-(question:Question)
-WHERE (run.name = $run OR $run IS NULL) AND rollout.topology IS NOT NULL
-RETURN run.name AS run, question.topology AS gold_topology, rollout.topology AS rollout_topology, count(*) AS questions
+MATCH (r:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)<-[:HAS_CHAIN]-(question:Question)
+WHERE (r.name = $run OR $run IS NULL) AND rollout.topology IS NOT NULL
+RETURN r.name AS run, question.topology AS gold_topology, rollout.topology AS rollout_topology, count(*) AS questions
 ORDER BY run, gold_topology, rollout_topology

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from mcgraph.errors import McgraphError as McgraphError
     from mcgraph.loaders import read_gold as read_gold
     from mcgraph.loaders import read_rollouts as read_rollouts
+    from mcgraph.recorder import Recorder as Recorder
     from mcgraph.topology import classify as classify
 
 # Each name is imported on first use, so `import mcgraph` and `mcgraph --help` stay quick.
@@ -29,6 +30,7 @@ _MODULE_OF = {
     "Database": "database",
     "Evidence": "chain",
     "McgraphError": "errors",
+    "Recorder": "recorder",
     "Step": "chain",
     "Topology": "chain",
     "align": "alignment",

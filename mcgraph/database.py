@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from mcgraph.alignment import Alignment, AlignOptions
-from mcgraph.alignment.keys import KeyChoice, choose_key
 from mcgraph.chain import Chain
 from mcgraph.diagnosis import summarise
 from mcgraph.errors import InputError, name_some
@@ -220,11 +219,10 @@ def _given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _aligned(pairs: Sequence[tuple[Chain, Chain]], run: RunInfo, given: Mapping[str, Any]) -> list[Alignment]:
-    options = with_fields(run.options, **_given(given))
-    key = KeyChoice(run.evidence_key, run.evidence_reason)
-    if options.match != run.options.match:
-        key = choose_key(pairs, options.match)
-    return [Alignment(rollout, gold, options, key) for rollout, gold in pairs]
+    changed = run.model_copy(update={"options": with_fields(run.options, **_given(given))})
+    if changed.options.match != run.options.match:
+        changed = changed.fitted_to(pairs)
+    return [changed.align(rollout, gold) for rollout, gold in pairs]
 
 
 def _checked_name(name: str, kind: str) -> str:

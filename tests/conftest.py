@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 import mcgraph
 from mcgraph.cli import main
+from tests.chains import bad_run, good_run, small_gold
 
 REAL_DATA = Path(os.environ.get("MCGRAPH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -47,6 +48,15 @@ def db(location):
         yield database
         if "://" in location and database.dataset in database.datasets():
             database.drop_dataset()
+
+
+@pytest.fixture
+def loaded(db):
+    """The small gold, with the runs `good` and `bad`."""
+    db.load_gold(small_gold())
+    db.load_run("good", good_run())
+    db.load_run("bad", bad_run())
+    return db
 
 
 @pytest.fixture

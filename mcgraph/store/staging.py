@@ -6,7 +6,6 @@ from typing import Any
 from pydantic_core import to_json
 
 from mcgraph.alignment import Alignment
-from mcgraph.alignment.keys import KeyChoice
 from mcgraph.chain import Chain
 from mcgraph.graph.chains import add_gold, add_rollout
 from mcgraph.graph.reviews import add_reviews
@@ -69,12 +68,11 @@ def run_batches(
         top_k=run.options.top_k,
         strict_order=run.options.strict_order,
     )
-    key = KeyChoice(run.evidence_key, run.evidence_reason)
     for ordinal, (id, rollout) in enumerate(
         tracked(rollouts.chains.items(), f"Aligning {run.name}", progress)
     ):
         uid = chain_uid(part.prefix, ordinal)
-        alignment = Alignment(rollout, gold[id], run.options, key)
+        alignment = run.align(rollout, gold[id])
         result = result_of(alignment, run.name)
         add_rollout(graph, alignment, result, uid, gold_uids[id], gold_part.prefix)
         graph.link(head_uid(part), "PRODUCED", uid)

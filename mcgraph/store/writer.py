@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from mcgraph.alignment.keys import choose_key
 from mcgraph.chain import Chain
 from mcgraph.graph.rows import GraphRows
 from mcgraph.progress import OnProgress
@@ -45,10 +44,8 @@ class Writer(Snapshot):
     def _stage_run(
         self, run: RunInfo, rollouts: Contents, gold_part: PartInfo, gold: Mapping[str, Chain]
     ) -> PartInfo:
-        pairs = [(rollout, gold[id]) for id, rollout in rollouts.chains.items()]
-        key, reason = choose_key(pairs, run.options.match)
-        run = run.model_copy(update={"n": len(pairs), "evidence_key": key, "evidence_reason": reason})
-        part = PartInfo(dataset=self.dataset, n=len(pairs), run=run)
+        run = run.fitted_to([(rollout, gold[id]) for id, rollout in rollouts.chains.items()])
+        part = PartInfo(dataset=self.dataset, n=run.n, run=run)
         self._stage(part, run_batches(part, run, rollouts, gold_part, gold, self.progress))
         return part
 

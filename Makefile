@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL ?= $(BIN)/python -m pip install --quiet
+NEO4J_DIR ?= .neo4j
+export VENV NEO4J_DIR
+
+# Once `make neo4j` has started a server, tests and benchmarks use it too.
+WITH_NEO4J := if [ -f $(NEO4J_DIR)/pid ]; then . $(abspath $(NEO4J_DIR))/env; fi;
+
+.PHONY: demo test test-models lint bench neo4j neo4j-stop
+
+demo: $(VENV)/.core
+	@PATH="$(abspath $(BIN)):$$PATH" mcgraph demo
+	@echo "First put mcgraph on your PATH: source $(BIN)/activate"
+
+test: $(VENV)/.dev
+	$(WITH_NEO4J) $(BIN)/pytest -n 2 -m "not models"
+
+test-models: $(VENV)/.dev-models
+	$(WITH_NEO4J) $(BIN)/pytest -m models
+
+lint: $(VENV)/.dev
+	.ci/lint
+
+bench: $(VENV)/.bench
+	$(WITH_NEO4J) $(BIN)/python -m benchmarks
+
+neo4j:
+	@docker/neo4j.sh start
+
+neo4j-stop:
+	@docker/neo4j.sh stop
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.core: pyproject.toml setup.py | $(BIN)/python
+	$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/.dev $(VENV)/.dev-models $(VENV)/.bench: $(VENV)/.%: pyproject.toml setup.py | $(BIN)/python
+	$(INSTALL) -e ".[$*]"
+	@touch $@

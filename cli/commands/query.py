@@ -1,0 +1,88 @@
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+import mcgraph
+from mcgraph.cli.cypher_view import rows_view
+from mcgraph.cli.options import json_option, store_options
+from mcgraph.cli.terminal import note, show, show_json, table
+from mcgraph.cypher import NamedQuery, named_queries
+
+_ALWAYS_TEXT = ("id", "run", "baseline", "dataset")
+
+
+@click.command("query")
+@click.argument("query", metavar="NAME|CYPHER", required=False)
+@click.option(
+    "-p",
+    "--param",
+    "assignments",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="A parameter. The value is read as JSON where it is JSON; id, run and baseline are always text.",
+)
+@click.option("--run", metavar="NAME", help="Short for -p run=NAME.")
+@click.option("--list", "list_queries", is_flag=True, help="List the named queries or, with NAME, print one.")
+@click.option("--write", is_flag=True, help="Let the query change the store and reach files.")
+@json_option
+@store_options
+def command(
+    db: mcgraph.Database,
+    query: str | None,
+    assignments: Sequence[str],
+    run: str | None,
+    list_queries: bool,
+    write: bool,
+    as_json: bool,
+) -> None:
+    """Run a named query or your own Cypher.
+
+    \b
+      mcgraph query order_errors -p run=qwen
+      mcgraph query 'MATCH (q:Question) RETURN q LIMIT 3'
+    """
+    if list_queries:
+        _list(query, as_json)
+        return
+    if not query:
+        raise click.UsageError("give a query's name or some Cypher; --list shows the names")
+    parameters = dict(map(_parameter, assignments)) | ({"run": run} if run else {})
+    rows = db.query(query, parameters, write=write)
+    if as_json:
+        show_json(rows)
+        return
+    if rows:
+        show(rows_view(rows))
+    note(f"{len(rows):,} row{'' if len(rows) == 1 else 's'}")
+
+
+def _parameter(assignment: str) -> tuple[str, Any]:
+    key, equals, text = assignment.partition("=")
+    if not key or not equals:
+        raise click.BadParameter(f"expected KEY=VALUE, got {assignment!r}", param_hint="-p")
+    try:
+        return key, text if key in _ALWAYS_TEXT else json.loads(text)
+    except ValueError:
+        return key, text
+
+
+def _list(name: str | None, as_json: bool) -> None:
+    queries = [query for query in named_queries().values() if name in (None, query.name)]
+    if not queries:
+        raise click.UsageError(f"no query is named {name!r}")
+    if as_json:
+        show_json([vars(query) for query in queries])
+    elif name:
+        click.echo(queries[0].cypher, nl=False)
+    else:
+        listing = table(["query", "parameters", "answers"], ([q.name, _usage(q), q.summary] for q in queries))
+        listing.columns[0].no_wrap = True
+        show(listing)
+
+
+def _usage(query: NamedQuery) -> str:
+    return "\n".join(f"[{name}]" if name in query.defaults else name for name in query.parameters)

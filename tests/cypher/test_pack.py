@@ -1,0 +1,109 @@
+import re
+
+import pytest
+
+import mcgraph
+from mcgraph.cypher import named_queries
+from mcgraph.errors import InputError, NotFoundError, QueryError
+from tests.chains import bad_run, small_gold
+
+
+def columns(rows, *names):
+    return [tuple(row[name] for name in names) for row in rows]
+
+
+@pytest.mark.parametrize("query", named_queries().values(), ids=named_queries())
+def test_a_query_says_what_it_answers_and_declares_its_parameters(query):
+    body = re.sub("//.*", "", query.cypher)
+    assert query.summary
+    assert set(re.findall(r"\$(\w+)", body)) == {"dataset", *query.parameters}
+
+
+def test_every_query_runs_and_keeps_to_its_dataset(loaded, location):
+    def answers():
+        given = {"id": "fork", "run": "bad", "baseline": "good"}
+        return {
+            name: loaded.query(name, {key: given[key] for key in given if key in query.parameters})
+            for name, query in named_queries().items()
+        }
+
+    alone = answers()
+    with mcgraph.open(location, f"{loaded.dataset}-other") as other:
+        other.load_gold(small_gold())
+        other.load_run("bad", bad_run())
+        beside_another = answers()
+        other.drop_dataset()
+    assert beside_another == alone
+
+
+def test_counts_by_topology(loaded):
+    assert loaded.query("topology_counts") == [
+        {"topology": "parallel_image_text_fork", "questions": 1, "mean_hops": 3.0},
+        {"topology": "text_chain", "questions": 1, "mean_hops": 2.0},
+    ]
+
+
+@pytest.mark.parametrize(("run", "positions"), [(None, [1, 2, 3]), ("bad", [1, 2, 3, 4])])
+def test_a_chain_is_one_path(loaded, run, positions):
+    [row] = loaded.query("chain_path", id="fork", run=run)
+    assert [node["position"] for node in row["path"]["nodes"][2:]] == positions
+
+
+def test_hits_and_misses(loaded):
+    rates = loaded.query("hit_rate_by_hop", run="bad")
+    assert columns(rates, "position", "steps", "hit_rate") == [(1, 2, 1), (2, 2, 0.5), (3, 1, 1)]
+    assert columns(loaded.query("missed_steps"), "run", "id", "position") == [("bad", "line", 2)]
+    assert columns(loaded.query("most_missed_evidence", limit="5"), "evidence_id", "misses") == [("birth", 1)]
+
+
+def test_over_and_under_retrieval(loaded):
+    assert columns(loaded.query("over_retrieval"), "id", "gold_steps", "rollout_steps") == [("fork", 3, 4)]
+    assert columns(loaded.query("under_retrieval"), "id", "delta_step") == [("line", -1)]
+
+
+def test_modality_coverage_is_split_by_input_image(loaded):
+    rows = loaded.query("modality_coverage", run="bad")
+    assert columns(rows, "modality", "with_image", "coverage") == [
+        ("image", True, 0),
+        ("text", False, 0.5),
+        ("text", True, 1),
+    ]
+
+
+def test_independent_branches_may_swap(loaded):
+    assert set(columns(loaded.query("order_errors"), "run", "id")) == {("bad", "fork")}
+
+
+def test_runs_are_set_against_each_other(loaded):
+    assert columns(loaded.query("fixed_questions", run="good", baseline="bad"), "id") == [
+        ("fork",),
+        ("line",),
+    ]
+    assert loaded.query("broken_questions", run="good", baseline="bad") == []
+    assert len(loaded.query("broken_questions", run="bad", baseline="good")) == 2
+    assert loaded.query("always_failed") == []
+    loaded.drop("good")
+    assert columns(loaded.query("always_failed"), "id") == [("fork",), ("line",)]
+
+
+def test_the_confusion_shows_a_fork_taken_as_a_text_chain(loaded):
+    rows = loaded.query("topology_confusion", run="bad")
+    assert ("parallel_image_text_fork", "text_chain") in columns(rows, "gold_topology", "rollout_topology")
+
+
+def test_rows_convert_to_a_data_frame_even_when_there_are_none(loaded):
+    assert loaded.query("missed_steps").to_frame()["position"].tolist() == [2]
+    assert "position" in loaded.query("missed_steps", run="good").to_frame()
+
+
+def test_mistakes_are_named(loaded):
+    for query, parameters, error, message in [
+        ("order_error", {}, NotFoundError, "did you mean order_errors"),
+        ("order_errors", {"run": "typo"}, NotFoundError, "stored runs: bad, good"),
+        ("order_errors", {"rn": "bad"}, InputError, "it takes run"),
+        ("chain_path", {}, InputError, "needs -p id="),
+        ("chain_path", {"id": "typo"}, NotFoundError, "no question"),
+        ("MATCH (n RETURN n", {}, QueryError, "refused"),
+    ]:
+        with pytest.raises(error, match=message):
+            loaded.query(query, parameters)

@@ -1,0 +1,90 @@
+"""Each fault ends with the old state or the new, whole. `benchmarks/faults.py` tries many more moments."""
+
+import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import mcgraph
+from benchmarks import synthetic
+from benchmarks.faults import OPERATIONS, Trial
+from mcgraph.files import write_chains
+from mcgraph.store.writer import Writer
+from tests.chains import bad_run, good_run
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_a_killed_write_leaves_the_old_state_or_the_new(db, operation):
+    trial = Trial(db, questions=60)
+    rng = random.Random(0)
+    assert {trial.kill_during(operation, rng.random()) for _ in range(2)} <= {"old", "new"}
+
+
+def test_a_staged_run_is_out_of_sight_and_is_swept(loaded, monkeypatch):
+    before = loaded.query("missed_steps")
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Writer, "_swap", interrupt)
+        loaded.load_run("good", bad_run(), replace=True)
+    assert loaded.query("missed_steps") == before
+    assert loaded.rollouts("good") == good_run()
+
+    loaded.load_run("good", good_run())
+    chains = "MATCH (:Question {dataset: $dataset})-[:HAS_CHAIN]->(c) RETURN count(c) AS n"
+    assert loaded.query(chains) == [{"n": 6}]
+
+
+def test_two_writers_take_turns_and_a_reader_sees_whole_runs(db, location):
+    gold = synthetic.gold(60)
+    versions = [synthetic.rollouts(gold, seed) for seed in range(3)]
+    db.load_gold(gold)
+    db.load_run("shared", versions[0])
+
+    def write(number):
+        with mcgraph.open(location, db.dataset) as writer:
+            writer.load_run("shared", versions[number], replace=True)
+            writer.load_run(f"own-{number}", versions[number])
+
+    with ThreadPoolExecutor() as pool:
+        writers = [pool.submit(write, number) for number in (1, 2)]
+        while not all(writer.done() for writer in writers):
+            assert db.rollouts("shared") in versions
+        for writer in writers:
+            writer.result()
+    assert [run.name for run in db.runs()] == ["own-1", "own-2", "shared"]
+    assert db.check() == []
+
+
+@pytest.mark.parametrize("location", ["ladybug"], indirect=True)
+def test_a_store_that_cannot_grow_keeps_its_old_state(db, tmp_path):
+    resource = pytest.importorskip("resource")
+    gold = synthetic.gold(600)
+    db.load_gold(gold)
+    write_chains(synthetic.rollouts(gold), tmp_path / "run.jsonl")
+    room = (tmp_path / "test.db").stat().st_size + 50_000
+
+    result = subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "mcgraph.cli",
+            "load",
+            tmp_path / "run.jsonl",
+            "--run",
+            "r",
+            "--db",
+            db.location,
+        ],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 1
+    assert "Traceback" not in result.stderr
+    assert db.location in result.stderr
+    assert (db.gold(), db.runs(), db.check()) == (gold, [], [])

@@ -1,0 +1,56 @@
+import pytest
+from pydantic import ValidationError
+
+from mcgraph import Chain, Topology
+from tests.chains import small_gold
+
+
+@pytest.mark.parametrize(
+    ("spelling", "topology"),
+    [
+        ("Image-Initiated Chain", "image_initiated_chain"),
+        ("Text Chain", "text_chain"),
+        ("Text-Only Chain", "text_chain"),
+        ("Parallel Visual-Textual Fork", "parallel_image_text_fork"),
+        ("Parallel Image-Text Fork", "parallel_image_text_fork"),
+        ("Multi-Images Fork", "multi_images_fork"),
+        ("Parallel Multi-Images Fork", "multi_images_fork"),
+        ("Multi-Image Fork", "multi_images_fork"),
+        ("TEXT-INITIATED CHAIN", "text_initiated_chain"),
+    ],
+)
+def test_every_spelling_of_a_topology_reads(spelling, topology):
+    assert Chain(id="q", topology=spelling).topology is Topology(topology)
+
+
+def test_ids_are_text_however_they_were_saved():
+    chain = Chain.model_validate({"id": 7, "steps": [{"evidence": [7, 7.0, "7", {"id": 7}]}]})
+    assert chain.id == "7"
+    assert [item.id for item in chain.steps[0].evidence] == ["7"] * 4
+
+
+def test_nothing_found_differs_from_not_logged_after_a_round_trip():
+    written = Chain.model_validate({"id": "q", "steps": [{"evidence": [], "depends_on": []}, {}]}).to_json()
+    empty, silent = Chain.model_validate_json(written).steps
+    assert (empty.evidence, empty.depends_on, silent.evidence, silent.depends_on) == ([], [], None, None)
+
+
+def test_unknown_fields_are_kept_as_metadata():
+    chain = Chain.model_validate({"id": "q", "level": "hard", "metadata": {"split": "dev"}})
+    assert chain.metadata == {"split": "dev", "level": "hard"}
+
+
+@pytest.mark.parametrize("depends_on", [[0], [1], [2], [9]])
+def test_a_step_depends_only_on_earlier_ones(depends_on):
+    with pytest.raises(ValidationError, match=r"steps\[1\].depends_on"):
+        Chain(id="q", steps=[{"depends_on": depends_on}, {"depends_on": [1]}])
+
+
+def test_a_chain_becomes_the_typed_graph():
+    graph = small_gold()[0].to_networkx()
+    labels = dict(graph.nodes(data="label"))
+    edges = [(labels[a], type, labels[b]) for a, b, type in graph.edges(data="type")]
+    assert edges.count(("SubQuestion", "DEPENDS_ON", "SubQuestion")) == 2
+    assert edges.count(("SubQuestion", "RETRIEVED", "Evidence")) == 3
+    assert {("Question", "HAS_CHAIN", "Chain"), ("Chain", "CONCLUDES", "Answer")} < set(edges)
+    assert sorted(name for _, name in graph.nodes(data="name") if name) == ["image", "text"]
