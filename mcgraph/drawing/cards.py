@@ -56,6 +56,7 @@ def lines(card: Card, width: int = 36) -> list[Line]:
         ("detail", card.evidence and f"Evidence: {card.evidence}"),
         ("detail", card.answer and f"→ {card.answer}"),
         *(("note", note) for note in card.notes),
+        *(("alarm", fault) for fault in card.faults),
     ]
     return [Line(role, line) for role, text in parts if text for line in _wrapped(text, width)]
 

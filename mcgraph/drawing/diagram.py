@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from mcgraph.alignment import Alignment
 from mcgraph.chain import Chain, Step
 from mcgraph.dependencies import dependencies
+from mcgraph.diagnosis import Finding
 from mcgraph.errors import name_some
 from mcgraph.topology import topology_of
 
@@ -27,9 +28,18 @@ class Card:
     status: Status = "plain"
     first_failure: bool = False
     notes: list[str] = field(default_factory=list)
-    """The status and the findings in a few words each, so that colour is never the only sign."""
-    messages: list[str] = field(default_factory=list)
-    """The findings in full."""
+    """The status in words, so that colour is never the only sign."""
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def faults(self) -> list[str]:
+        """The findings in a few words each."""
+        kinds = dict.fromkeys((found.type.replace("_", " "), found.consequence_of) for found in self.findings)
+        return [f"{name}, from hop {cause}" if cause else name for name, cause in kinds]
+
+    def mark(self, status: Status, note: str) -> None:
+        self.status = status
+        self.notes.append(note)
 
 
 class Link(NamedTuple):
@@ -75,10 +85,9 @@ def chain_diagram(chain: Chain) -> Diagram:
 
 def alignment_diagram(alignment: Alignment) -> Diagram:
     gold, rollout = _by_dependencies("Gold", alignment.gold), _in_order("Rollout", alignment.rollout)
-    result = alignment.to_dict()
-    _mark_steps(result, gold, rollout)
-    _mark_answer(result, rollout.answer)
-    _mark_findings(result, gold, rollout)
+    _mark_steps(alignment, gold, rollout)
+    _mark_answer(alignment, rollout.answer)
+    _mark_findings(alignment, gold, rollout)
     matches = [
         Link(gold.steps[p.gold - 1].id, rollout.steps[p.rollout - 1].id, p.basis) for p in alignment.pairs
     ]
@@ -126,7 +135,8 @@ def _step(side: str, position: int, step: Step) -> Card:
     if step.evidence is not None:
         names = (item.title or item.id or item.text or item.image for item in step.evidence)
         found = name_some(names, most=3) or "none found"
-    heading = _dotted(_titled(side, f"step {position}"), step.modality)
+    noun = "hop" if side == "Gold" else "step"  # as the findings call them
+    heading = _dotted(_titled(side, f"{noun} {position}"), step.modality)
     return Card(f"{side.lower()}_{position}", heading, step.asks, position, step.modality, found, step.answer)
 
 
@@ -138,51 +148,42 @@ def _dotted(*parts: str | None) -> str:
     return " · ".join(filter(None, parts))
 
 
-def _mark(card: Card, status: Status, note: str) -> None:
-    card.status = status
-    card.notes.append(note)
-
-
-def _mark_steps(result: dict[str, Any], gold: Side, rollout: Side) -> None:
-    for pair in result["pairs"]:
-        wanted, made = gold.steps[pair["gold"] - 1], rollout.steps[pair["rollout"] - 1]
-        if pair["basis"] == "intent":
-            made.notes.append(f"attempts gold step {wanted.position}")
+def _mark_steps(alignment: Alignment, gold: Side, rollout: Side) -> None:
+    for pair in alignment.pairs:
+        hop, step = gold.steps[pair.gold - 1], rollout.steps[pair.rollout - 1]
+        if pair.is_hit:
+            done, does = ("hit", "hits") if pair.basis == "evidence" else ("supported", "supports")
+            hop.mark("hit", f"✓ {done}")
+            step.mark("hit", f"✓ {does} hop {pair.gold}")
         else:
-            done, does = ("hit", "hits") if pair["basis"] == "evidence" else ("supported", "supports")
-            _mark(wanted, "hit", f"✓ {done}")
-            _mark(made, "hit", f"✓ {does} gold step {wanted.position}")
-    recovered = set(result["recovered"] or ())
-    for position in result["missed"] or ():
+            step.mark("plain", f"attempts hop {pair.gold}")
+    recovered = set(alignment.recovered or ())
+    for position in alignment.missed or ():
         if position in recovered:
-            _mark(gold.steps[position - 1], "plain", "no hit, but recovered")
+            gold.steps[position - 1].mark("plain", "no hit, but recovered")
         else:
-            _mark(gold.steps[position - 1], "missed", "✗ missed")
-    for position in result["extra"] or ():
-        _mark(rollout.steps[position - 1], "extra", "+ extra")
+            gold.steps[position - 1].mark("missed", "✗ missed")
+    for position in alignment.extra or ():
+        rollout.steps[position - 1].mark("extra", "+ extra")
 
 
-def _mark_answer(result: dict[str, Any], answer: Card) -> None:
-    if result["answer_agrees"]:
-        _mark(answer, "hit", "✓ agrees with the gold")
-    elif result["answer_agrees"] is not None:
-        _mark(answer, "missed", "✗ wrong")
-    scores = (f"{key.upper()} {result[key]:.0%}" for key in ("hps", "f1") if result[key] is not None)
-    answer.heading = _dotted(answer.heading, *scores)
+def _mark_answer(alignment: Alignment, answer: Card) -> None:
+    if alignment.answer_agrees:
+        answer.mark("hit", "✓ agrees with the gold")
+    elif alignment.answer_agrees is not None:
+        answer.mark("missed", "✗ wrong")
+    scores = {"HPS": alignment.hps, "F1": alignment.f1}
+    known = (f"{name} {score:.0%}" for name, score in scores.items() if score is not None)
+    answer.heading = _dotted(answer.heading, *known)
 
 
-def _mark_findings(result: dict[str, Any], gold: Side, rollout: Side) -> None:
-    if result["first_failure"]:
-        gold.steps[result["first_failure"] - 1].first_failure = True
-    for finding in result["findings"]:
-        note = finding["type"].replace("_", " ")
-        if finding["consequence_of"]:
-            note += f", from step {finding['consequence_of']}"
-        if finding["gold"]:
-            cards = [gold.steps[finding["gold"] - 1]]
+def _mark_findings(alignment: Alignment, gold: Side, rollout: Side) -> None:
+    if alignment.first_failure:
+        gold.steps[alignment.first_failure - 1].first_failure = True
+    for finding in alignment.findings:
+        if finding.gold:
+            cards = [gold.steps[finding.gold - 1]]
         else:
-            cards = [rollout.steps[position - 1] for position in finding["rollout"]] or [rollout.answer]
+            cards = [rollout.steps[position - 1] for position in finding.rollout] or [rollout.answer]
         for card in cards:
-            card.messages.append(finding["message"])
-            if note not in card.notes:
-                card.notes.append(note)
+            card.findings.append(finding)

@@ -29,8 +29,8 @@ def _attributes(card: Card) -> dict[str, str | int | bool]:
         "evidence": card.evidence,
         "answer": card.answer,
         "status": card.status,
-        "notes": "; ".join(card.notes),
-        "findings": " ".join(card.messages),
+        "notes": "; ".join([*card.notes, *card.faults]),
+        "findings": " ".join(finding.message for finding in card.findings),
     }
     known = {
         key: showable(value) if isinstance(value, str) else value for key, value in values.items() if value

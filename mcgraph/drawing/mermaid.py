@@ -7,6 +7,8 @@ from mcgraph.drawing.diagram import Card, Diagram
 
 # Inside quotes Mermaid still reads HTML, Markdown, maths, icons, directives and `direction TB`.
 _SYNTAX = re.compile(r"[\"#$%&*:;<>@\[\\\]_`{|}~]|(?<=direction) |(?<=www)\.", re.IGNORECASE)
+# Mermaid 11 finds `$$`, `fa:fa-` and `\n` even in entity codes, so an invisible joiner splits them.
+_INSIDE_A_CODE = re.compile(r"(?<=\$)(?=\$)|(?<=:)(?=fa-)|(?<=\\)(?=n)")
 _NO_SECOND_WRAPPING = '%%{init: {"flowchart": {"wrappingWidth": 400}}}%%'
 
 
@@ -22,7 +24,8 @@ def to_mermaid(diagram: Diagram) -> str:
 
 
 def _node(card: Card) -> str:
-    escaped = (_SYNTAX.sub(lambda sign: f"#{ord(sign[0])};", line.text) for line in lines(card))
+    texts = (_INSIDE_A_CODE.sub("\N{WORD JOINER}", line.text) for line in lines(card))
+    escaped = (_SYNTAX.sub(lambda sign: f"#{ord(sign[0])};", text) for text in texts)
     return f'{card.id}("{"<br>".join(escaped)}")'
 
 

@@ -121,7 +121,7 @@ def _draw_card(svg: Element, card: Card, box: _Box) -> None:
     colours, (outline, thickness) = COLOURS[card.status], border(card)
     place = {"x": box.x, "y": box.y, "width": box.width, "height": box.height}
     group = SubElement(svg, "g")
-    in_full = filter(None, (card.heading, card.text, card.evidence, card.answer, *card.messages))
+    in_full = filter(None, (card.heading, card.text, card.evidence, card.answer, *map(str, card.findings)))
     SubElement(group, "title").text = "\n".join(map(showable, in_full))
     _set(SubElement(group, "rect"), **place, rx=7, fill=colours.fill, stroke=outline, stroke_width=thickness)
     clipped = _set(SubElement(group, "svg"), **place)

@@ -36,6 +36,8 @@ def read_mermaid(source):
     lines = [line for label in labels for line in label.split("<br>")]
     assert not re.search(r"[<>&%$`*_#:]|direction TB", re.sub(r"#\d+;", "", "\n".join(lines)))
     texts = [html.unescape(line.replace("#", "&#")) for line in lines]
+    assert not re.search(r"\$\$|fa:fa-", "\n".join(texts))
+    texts = [text.replace("\N{WORD JOINER}", "") for text in texts]
     return texts, set(re.findall(r"^  (\w+) [-.=>]{3,4} (\w+)$", source, re.MULTILINE))
 
 
@@ -90,8 +92,8 @@ def test_matched_steps_are_joined(format):
 @pytest.mark.parametrize("format", ["dot", "mermaid", "svg"])
 def test_words_mark_the_first_failure_and_each_outcome(format):
     texts = read(aligned("hasty", "q15"), format)[0]
-    assert texts[texts.index("▶ FIRST FAILURE") + 1] == "Gold step 2 · image"
-    assert {"✓ hit", "✗ missed", "modality mismatch", "attempts gold step 2", "✗ wrong"} <= set(texts)
+    assert texts[texts.index("▶ FIRST FAILURE") + 1] == "Gold hop 2 · image"
+    assert {"✓ hit", "✗ missed", "modality mismatch", "attempts hop 2", "✗ wrong"} <= set(texts)
     assert "▶ FIRST FAILURE" not in read(aligned("hasty", "q02"), format)[0]
 
 
@@ -99,7 +101,7 @@ def test_a_finding_goes_on_the_card_that_it_is_about():
     assert cards(aligned("hasty", "q04"))["gold_5"]["notes"] == "✗ missed; step omission"
     assert cards(aligned("thorough", "q08"))["rollout_4"]["notes"] == "+ extra; spurious step"
     assert cards(aligned("thorough", "q02"))["rollout_answer"]["notes"] == "✗ wrong; integration failure"
-    assert "from step 1" in cards(aligned("hasty", "q12"))["gold_2"]["notes"]
+    assert "from hop 1" in cards(aligned("hasty", "q12"))["gold_2"]["notes"]
 
 
 def test_a_log_without_evidence_is_accused_of_no_miss():
