@@ -1,0 +1,53 @@
+import json
+import shlex
+
+import mcgraph
+from mcgraph import Chain
+
+MINE = Chain(id="q01", question="Mine?", steps=[{"evidence": ["a"]}])
+
+
+def named_commands(output):
+    return [shlex.split(line)[1:] for line in output.splitlines() if line.startswith("  mcgraph ")]
+
+
+def test_it_shows_a_report_an_alignment_and_three_commands_that_work(cli, tmp_path):
+    output = cli("demo").stdout
+    assert "written examples and no model's output" in output
+    assert "By topology" in output
+    assert "evidence_misinterpretation" in output
+    assert len(output.splitlines()) <= 90
+    assert all(len(line) <= 80 or line.startswith("  mcgraph ") for line in output.splitlines())
+
+    diagnosis, rows, _ = (cli(*arguments).stdout for arguments in named_commands(output))
+    assert "omission" in diagnosis
+    assert "Who founded Santiago?" in rows
+    assert "data:image/" in (tmp_path / "mcgraph-demo.html").read_text(encoding="utf-8")
+    assert not (tmp_path / "mcgraph.db").exists()
+
+
+def test_running_it_again_gives_the_same_json(cli):
+    first = json.loads(cli("demo", "--json").stdout)
+    assert json.loads(cli("demo", "--json").stdout) == first
+    assert [(run["run"], run["overall"]["n"]) for run in first["report"]["runs"]] == [
+        ("hasty", 25),
+        ("thorough", 25),
+    ]
+    assert first["alignment"]["first_failure"] == 2
+
+
+def test_in_a_named_store_it_leaves_other_datasets_alone(cli, monkeypatch):
+    monkeypatch.setenv("MCGRAPH_DB", "our store.db")
+    with mcgraph.open(dataset="mine") as db:
+        db.load_gold([MINE])
+    output = cli("demo").stdout
+    assert "omission" in cli(*named_commands(output)[0]).stdout
+    with mcgraph.open(dataset="mine") as db:
+        assert (db.datasets(), db.gold()) == (["demo", "mine"], [MINE])
+
+
+def test_it_refuses_to_overwrite_a_users_own_dataset_named_demo(cli):
+    with mcgraph.open("mine.db", dataset="demo") as db:
+        db.load_gold([MINE])
+        assert "holds other questions" in cli("demo", "--db", "mine.db", status=1).stderr
+        assert db.gold() == [MINE]
