@@ -65,7 +65,7 @@ def _root_causes(summary: Summary) -> Iterator[RenderableType]:
 
 def _rates(summary: Summary) -> Iterator[RenderableType]:
     rows = [(type, percent(rate), f"{summary['unknown'][type]:,}") for type, rate in summary["rates"].items()]
-    yield table(["error", "rollouts", "unknown"], rows, "Error rates, with consequences")
+    yield table(["error", "found in", "unknown for"], rows, "Error rates, consequences included")
     types: dict[str, list[str]] = {}
     for type, reason in summary["unknown_reasons"].items():
         types.setdefault(reason, []).append(type)

@@ -11,13 +11,14 @@ from mcgraph.alignment.lazy import lazy
 from mcgraph.alignment.similarity import cosines
 from mcgraph.chain import Chain
 from mcgraph.language.lexicon import FRAMING_WORDS, RELATION_WORDS
-from mcgraph.language.words import name_stems, stem, stems
+from mcgraph.language.words import name_stems, names, stem, stems
 
 _ALIKE = 0.28  # the likeness from which a search counts as an attempt
 _FAINTLY_ALIKE = 0.15  # enough for a step that is still open, if something else points to it too
 _THE_SAME = 0.9  # a search this like one step asks for no other
-_NEARLY_AS_ALIKE = 0.85  # a compound search attempts each step within this share of its best likeness
+_NEARLY_AS_ALIKE = 0.85  # an open step wins over a recovered one within this share of its likeness
 _LIKE_THE_QUESTION = 0.45
+_MOST_WORDS_ADDED = 2  # by a rewording of the same question
 _FRAMING_WEIGHT = 0.2
 _UNRELATED_COSINE = 0.35
 _ROOT_LENGTH = 5  # letters that "director" shares with "directed", and "visitors" with "visited"
@@ -31,11 +32,25 @@ def _root(word_stem: str) -> str:
 
 
 _FRAMING = stems(FRAMING_WORDS)
+_OTHER_SUBJECTS = set(_RELATION_OF.values()) - {"film", "located", "date"}  # these three only reword
 
 
 @lru_cache(maxsize=1 << 14)
 def _terms(text: str) -> dict[str, float]:
     return {_root(found): _FRAMING_WEIGHT if found in _FRAMING else 1.0 for found in sorted(stems(text))}
+
+
+def _are_namesakes(term: str, one: str, other: str) -> bool:
+    """Whether the word is part of two different names, as in "Marie Curie" and "Pierre Curie"."""
+    first, second = (
+        next((set(_terms(name)) for name in names(text) if term in _terms(name)), set())
+        for text in (one, other)
+    )
+    return bool(first - second and second - first)
+
+
+def _telling(text: str) -> set[str]:
+    return {term for term, weight in _terms(text).items() if weight == 1}
 
 
 class Intents:
@@ -46,7 +61,8 @@ class Intents:
         self._gold = gold
         self._gold_steps = gold.steps or []
         self._model = model
-        self._rows: dict[int, dict[int, float]] = {}
+        self._readings: dict[int, tuple[str, dict[int, float]]] = {}
+        self._sizes: dict[str, float] = {}
 
     @lazy
     def _asks(self) -> dict[int, str]:
@@ -55,88 +71,123 @@ class Intents:
     @lazy
     def _rarity(self) -> dict[str, float]:
         """A word that every step has tells them apart least."""
-        counts = Counter(term for asks in self._asks.values() for term in _terms(asks))
+        counts = Counter([term for asks in self._asks.values() for term in _terms(asks)])
         return {term: 1 / sqrt(count) for term, count in counts.items() if count > 1}
 
     def likeness(self, position: int) -> dict[int, float]:
         """For each gold step, how alike the search at `position` is."""
-        if position not in self._rows:
-            self._rows[position] = self._row(position)
-        return self._rows[position]
+        return self._reading(position)[1]
 
-    def aims(self, position: int, still_open: Collection[int]) -> list[int]:
-        """The gold steps that a search attempts. Of two readings, it gets the one that isn't a repeat."""
-        row = self.likeness(position)
+    def aims(self, position: int, still_open: Collection[int], found: Collection[int]) -> list[int]:
+        """The gold steps that a search attempts. `found` holds those that it was the first to recover.
+
+        Where its words fit several alike, it gets one that is still open: one that it found, else the earliest.
+        """
+        wording, row = self._reading(position)
         best = max(row.values(), default=0.0)
-        least = best if best >= _THE_SAME else max(_ALIKE, _NEARLY_AS_ALIKE * best)
-        aims = [gold for gold, alike in row.items() if alike >= least or (alike and gold not in self._asks)]
-        if best >= _THE_SAME or any(gold in still_open for gold in aims):
-            return aims
-        leads = [gold for gold in still_open if self._leads_to(position, gold, aims)]
-        return [*aims, max(leads, key=row.__getitem__)] if leads else aims
+        if best >= _THE_SAME or not wording:
+            return [gold for gold, alike in row.items() if alike == best > 0]
+        near = [gold for gold, alike in row.items() if alike >= max(_ALIKE, _NEARLY_AS_ALIKE * best)]
+        near = [gold for gold in near if gold in still_open] or near
+        if len(near) > 1:
+            shared = {gold: _telling(wording).intersection(_terms(self._asks.get(gold, ""))) for gold in near}
+            near = [gold for gold in near if shared[gold] == shared[max(near, key=row.__getitem__)]]
+        aims = [gold for gold in near if gold in found][:1] or near[:1]
+        for gold in sorted(still_open, key=row.__getitem__, reverse=True):
+            if row[gold] and gold not in aims and self._also_asks(wording, gold, row[gold], aims, still_open):
+                aims.append(gold)
+        return aims
 
     def asks_for(self, position: int, gold: int) -> bool:
         """Whether the step asks just what the gold step does, so that their answers can be compared."""
-        step, asks = self._steps[position - 1], self._asks.get(gold)
-        if not step.asks or not asks or step.asks == self._gold_steps[gold - 1].asks:
+        asks = self._asks.get(gold)
+        if not asks or self._steps[position - 1].asks == self._gold_steps[gold - 1].asks:
             return True
-        row = self.likeness(position)
+        wording, row = self._reading(position)
         if row[gold] < max(_ALIKE, *row.values()):
             return False
-        if row[gold] < _THE_SAME and self._like_the_question(position) > row[gold]:
+        answer = _telling(self._gold_steps[gold - 1].answer or "").difference(_terms(asks))
+        if answer and answer.issubset(_terms(wording)):
+            return False  # it has the answer already, and asks on from there
+        beyond = _telling(wording).difference(_terms(asks), answer)
+        if not beyond:
+            return True
+        like_the_question = self._like_the_question(wording)
+        spans_other_steps = any(not beyond.isdisjoint(_terms(other)) for other in self._asks.values())
+        if like_the_question > row[gold] and (spans_other_steps or like_the_question >= _THE_SAME):
             return False
+        added = beyond.difference(map(_root, name_stems(wording)))
+        if len(added) > _MOST_WORDS_ADDED or not added.isdisjoint(_OTHER_SUBJECTS):
+            return False  # "the nationality of the director" is not "the director"
         relation = {_root(found) for found in stems(asks) - name_stems(asks) - _FRAMING}
-        return not relation or not relation.isdisjoint(_terms(step.asks))
+        return not relation or not relation.isdisjoint(_terms(wording))
 
-    def _wordings(self, position: int) -> set[str]:
-        step = self._steps[position - 1]
-        return {wording for wording in (step.subquestion, step.query) if wording}
+    def _reading(self, position: int) -> tuple[str, dict[int, float]]:
+        """The step's words and their likenesses. The query counts only if the sub-question tells too little."""
+        if position not in self._readings:
+            step = self._steps[position - 1]
+            wording, row = step.asks, self._row(step.asks)
+            if step.query and step.query != wording and max(row.values(), default=0.0) < _ALIKE:
+                by_query = self._row(step.query)
+                wording, row = (
+                    f"{wording} {step.query}",
+                    {gold: max(row[gold], by_query[gold]) for gold in row},
+                )
+            if not wording and "image" in step.modalities:  # a search by the input image
+                row |= {gold: _ALIKE for gold in row if "image" in self._gold_steps[gold - 1].modalities}
+            self._readings[position] = wording, row
+        return self._readings[position]
 
-    def _row(self, position: int) -> dict[int, float]:
-        wordings = self._wordings(position)
+    def _row(self, wording: str) -> dict[int, float]:
         row = {}
         for gold, step in enumerate(self._gold_steps, 1):
             if asks := self._asks.get(gold):
-                row[gold] = max([self._alike(wording, asks) for wording in wordings], default=0.0)
-            else:
+                row[gold] = self._alike(wording, asks)
+            else:  # where the gold has only titles, a search that names the page attempts it
                 titles = (stems(_QUALIFIER.sub("", item.title or "")) for item in step.evidence or ())
-                named = any(title and title <= stems(wording) for title in titles for wording in wordings)
-                row[gold] = _ALIKE if named else 0.0
-        if self._model and wordings:
-            table = cosines(list(self._asks.values()), list(wordings), self._model)
-            for gold, found in zip(self._asks, table, strict=True):
-                row[gold] = max(row[gold], (max(found) - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE))
-        if not wordings and "image" in self._steps[position - 1].modalities:  # a search by the input image
-            pictures = (gold for gold, step in enumerate(self._gold_steps, 1) if "image" in step.modalities)
-            row |= dict.fromkeys(pictures, _ALIKE)
+                row[gold] = _ALIKE if any(title and title <= stems(wording) for title in titles) else 0.0
+        if self._model and wording:
+            (found,) = cosines([wording], list(self._asks.values()), self._model)
+            for gold, cosine in zip(self._asks, found, strict=True):
+                row[gold] = max(row[gold], min(1.0, (cosine - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)))
         return row
 
     def _alike(self, one: str, other: str) -> float:
+        """A cosine over weighted words."""
         if one == other:
             return 1.0
         first, second, rarity = _terms(one), _terms(other), self._rarity
         shared = [term for term in first if term in second]
-        if not shared:
+        if not shared or (len(shared) == 1 and _are_namesakes(shared[0], one, other)):
             return 0.0
-        sizes = [sum([w * rarity.get(term, 1.0) for term, w in terms.items()]) for terms in (first, second)]
         overlap = sum([min(first[term], second[term]) * rarity.get(term, 1.0) for term in shared])
-        return round(overlap / sqrt(sizes[0] * sizes[1]), 6)
+        return overlap / sqrt(self._size(one) * self._size(other))
 
-    def _like_the_question(self, position: int) -> float:
-        question = self._gold.question or ""
-        return max((self._alike(wording, question) for wording in self._wordings(position)), default=0.0)
+    def _size(self, text: str) -> float:
+        if text not in self._sizes:
+            rarity = self._rarity
+            self._sizes[text] = sum([weight * rarity.get(term, 1.0) for term, weight in _terms(text).items()])
+        return self._sizes[text]
 
-    def _leads_to(self, position: int, gold: int, aims: list[int]) -> bool:
-        """Whether a faint likeness to an open step is backed up by something else."""
-        alike = self.likeness(position)[gold]
-        if not alike or gold not in self._asks:
-            return False
-        if not aims and self._like_the_question(position) >= _LIKE_THE_QUESTION:
+    def _like_the_question(self, wording: str) -> float:
+        return self._alike(wording, self._gold.question or "")
+
+    def _also_asks(
+        self, wording: str, gold: int, alike: float, aims: list[int], still_open: Collection[int]
+    ) -> bool:
+        """Whether a search that is most like `aims`, or like nothing, has words for this open step too."""
+        if gold not in self._asks:
+            return True
+        if not aims and self._like_the_question(wording) >= _LIKE_THE_QUESTION:
             return True
         if alike < _FAINTLY_ALIKE:
             return False
-        asked = {term for text in self._wordings(position) for term, w in _terms(text).items() if w == 1}
-        telling = asked.intersection(_terms(self._asks[gold]))
-        if aims:
-            return bool(telling.difference(*(_terms(self._asks.get(aim, "")) for aim in aims)))
-        return len(telling) > 1
+        asks = self._asks[gold]
+        shared = _telling(wording).intersection(_terms(asks))
+        if not aims:
+            return len(shared) > 1
+        if not shared.difference(*(_terms(self._asks.get(aim, "")) for aim in aims)):
+            return False
+        # "The spouse of the author of X" can't be a search for a spouse whose name is still unknown.
+        names_its_subject = not names(asks) or any(_terms(name).keys() <= shared for name in names(asks))
+        return names_its_subject or not any(aim in still_open for aim in aims)

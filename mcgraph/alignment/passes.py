@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mcgraph.alignment.assignment import assign, heaviest_pairs
 from mcgraph.alignment.evidence import shared_evidence
 from mcgraph.alignment.intent import Intents
 from mcgraph.alignment.lazy import lazy
-from mcgraph.alignment.support import readable
+from mcgraph.alignment.support import logs_passages, readable
 from mcgraph.dependencies import prerequisites
 from mcgraph.diagnosis.case import Case
 
@@ -64,17 +63,30 @@ class Passes:
     def _hit_pairs(self) -> dict[int, int]:
         if self._by_evidence:
             return assign(self.hits or {}, lambda: prerequisites(self._scores.gold, strict=True))
-        # Many passages can bear out one answer, so the step that asked for it has the first claim.
-        likeness = self._intents.likeness
-        return heaviest_pairs(
-            {hop: {at: likeness(at)[hop] for at in positions} for hop, positions in (self.hits or {}).items()}
-        )
+        return heaviest_pairs({hop: self._claims_to(hop) for hop in self.hits or {}})
+
+    def _claims_to(self, hop: int) -> dict[int, float]:
+        """Many results can bear out one answer. The step that asked for it has the best claim, and one that
+        asked for something else in vain has none."""
+        claims = {}
+        for at in (self.hits or {})[hop]:
+            aims, likeness = self._aims[at], self._intents.likeness(at)
+            if hop in aims or all(aim in self._recovered_at for aim in aims):
+                claims[at] = float(2 * likeness[hop] >= max(likeness.values()))
+        return claims
 
     @lazy
     def _aims(self) -> dict[int, list[int]]:
         """For each search, the gold steps that it attempts. Where every hop has a hit, hits need none."""
-        settled = set(self._hit_pairs.values()) if len(self._hit_pairs) == len(self._hops) else ()
-        return {at: self._intents.aims(at, self._open_at(at)) for at in self._searches if at not in settled}
+        all_hit = self._by_evidence and len(self._hit_pairs) == len(self._hops)
+        settled = set(self._hit_pairs.values()) if all_hit else ()
+        return {
+            at: self._intents.aims(
+                at, self._open_at(at), [h for h, first in self._recovered_at.items() if first == at]
+            )
+            for at in self._searches
+            if at not in settled
+        }
 
     @lazy
     def pairs(self) -> list[Pair]:
@@ -97,11 +109,14 @@ class Passes:
                 attempts.setdefault(gold, []).append(at)
         served = {pair.rollout: pair.gold for pair in self.pairs}
         extra = [at for at in self._searches if at not in served and not self._serves_unpaired(at)]
-        repeats = {at: hop for at in extra if (hop := self._repeated_hop(at))}
+        repeats = {}
         possible: dict[int, list[int]] = {}
         for at in extra:
-            for hop in () if at in repeats else self._possible_aims(at):
+            repeated = self._repeated_hop(at)
+            for hop in (hops := self._possible_aims(at, repeated)):
                 possible.setdefault(hop, []).append(at)
+            if repeated and not hops:
+                repeats[at] = repeated
         scores = self._scores
         return Case(
             rollout=scores.rollout,
@@ -166,6 +181,24 @@ class Passes:
                 first.setdefault((item.id, item.title, item.text, item.image), position)
         return set(first.values())
 
-    def _possible_aims(self, position: int) -> Iterator[int]:
+    def _possible_aims(self, position: int, repeated: int | None) -> list[int]:
+        """The hops that an extra search may have been needed for, though nothing shows that it was."""
         step, gold_steps = self._steps[position - 1], self._scores.gold.steps or []
-        return (hop for hop in self._open_at(position) if not (step.asks and gold_steps[hop - 1].asks))
+        unclear = [hop for hop in self._hops if not (step.asks and gold_steps[hop - 1].asks)]
+        if repeated and repeated not in unclear:
+            return [repeated] if self._has_only_the_page(repeated, position) else []
+        if repeated:  # it brought nothing new, and is innocent only as a try for a hop that never came
+            return [hop for hop in unclear if hop not in self._recovered_at]
+        still_open = self._open_at(position)
+        return [hop for hop in unclear if hop in still_open or self._has_only_the_page(hop, position)]
+
+    def _has_only_the_page(self, hop: int, position: int) -> bool:
+        """A hit by title may have been another passage of the page, so it is fair to search on."""
+        scores = self._scores
+        if scores.evidence_key != "title" or not self._logs_passages:
+            return False
+        return not any(at < position for at in (scores.supporters or {}).get(hop, ()))
+
+    @lazy
+    def _logs_passages(self) -> bool:
+        return logs_passages(self._scores.rollout)

@@ -68,11 +68,12 @@ def _claims(step: Step, asks: str) -> list[_Claim]:
 
 def _bears_out(sequence: tuple[str, ...], held: set[str], claim: _Claim) -> bool:
     facts = claim.facts
-    if facts.is_phrase:
-        return _holds_the_phrase(sequence, held, claim) and _is_on_the_subject(held, claim)
-    if len(facts.stems & held) < _SHARE_OF_A_STATEMENT * len(facts.stems):
-        return False
-    return _holds_the_names(held, facts) and _is_on_the_subject(held, claim)
+    if facts.is_phrase and (facts.names or facts.numbers or facts.is_choice):
+        stated = _holds_the_phrase(sequence, held, claim)
+    else:
+        stated = len(facts.stems & held) >= _SHARE_OF_A_STATEMENT * len(facts.stems)
+        stated = stated and _holds_the_names(held, facts)
+    return stated and _is_on_the_subject(sequence, held, claim)
 
 
 def _holds_the_names(held: set[str], facts: Facts) -> bool:
@@ -81,29 +82,40 @@ def _holds_the_names(held: set[str], facts: Facts) -> bool:
 
 
 def _holds_the_phrase(sequence: tuple[str, ...], held: set[str], claim: _Claim) -> bool:
-    """Whether the answer's words stand together, in any order. A place may lack its region."""
-    head = stems(claim.answer.partition(",")[0])
-    wanted = head if head & claim.facts.stems and not claim.facts.numbers else stems(claim.answer)
-    named = wanted & name_stems(claim.answer)
-    if named & claim.facts.stems and not claim.facts.is_choice and not claim.facts.numbers:
-        wanted = named  # beside a name, other words are only wording: "the former Province of Catania"
+    """Whether each part between commas is there. A place may lack the region that follows its name."""
+    parts = claim.answer.split(", ")
+    if not claim.facts.numbers and stems(parts[0]) & claim.facts.stems:
+        parts = parts[:1]
+    return all(_stand_together(_core(part, claim.facts), sequence, held) for part in parts)
+
+
+def _core(phrase: str, facts: Facts) -> frozenset[str]:
+    """A phrase without its mere wording: "Federal District" of "the former Federal District"."""
+    named = name_stems(phrase)
+    if facts.numbers:
+        return stems(phrase) & (named | facts.stems)
+    return named if len(named) > 1 and named & facts.stems and not facts.is_choice else stems(phrase)
+
+
+def _stand_together(wanted: frozenset[str], sequence: tuple[str, ...], held: set[str]) -> bool:
     if not wanted <= held:
         return False
-    width = len(stem_sequence(claim.answer)) + _WORDS_BETWEEN
-    return len(wanted) == 1 or any(
+    width = len(wanted) + _WORDS_BETWEEN
+    return len(wanted) <= 1 or any(
         stem in wanted and wanted.issubset(sequence[start : start + width])
         for start, stem in enumerate(sequence)
     )
 
 
-def _is_on_the_subject(held: set[str], claim: _Claim) -> bool:
+def _is_on_the_subject(sequence: tuple[str, ...], held: set[str], claim: _Claim) -> bool:
     """An answer in a passage on something else is a coincidence. But no passage describes a picture."""
     asked = stems(claim.asks) - stems(claim.answer) if claim.facts.is_phrase else stems(claim.asks)
     if claim.is_about_a_picture or not asked:
         return True
     subjects = [name for name in (stems(name) & asked for name in names(claim.asks)) if name]
-    if any(2 * len(name & held) > len(name) for name in subjects):
-        return True
+    for name in subjects:
+        if 2 * len(name & held) > len(name) and _stand_together(name & held, sequence, held):
+            return True
     rest = asked.difference(*subjects)
     shared = len(rest & held)
     return 2 * shared >= len(rest) and shared >= 3 if subjects else 3 * shared >= len(rest)

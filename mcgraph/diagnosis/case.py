@@ -21,7 +21,7 @@ class Case:
     attempts: dict[int, list[int]]
     """The searches that ask for each gold step."""
     possible_attempts: dict[int, list[int]]
-    """The searches that may be meant for each hop, where one side has no words to compare."""
+    """The searches that may have been needed for each hop, where the log or the gold tells too little."""
     served: dict[int, int]
     """For each paired rollout step, its gold step."""
     extra: list[int]

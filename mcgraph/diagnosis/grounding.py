@@ -13,6 +13,7 @@ from mcgraph.language.words import names, numbers, stem_sequence, stems
 _CALLS_FOR_A_SUM = re.compile(r"\bhow (?:many|much|long|old)\b|\b(?:difference|total|sum|average)\b", re.I)
 _LIST_NUMBER = re.compile(r"(?m)^\s*\d+[.)] |\[\d+\]|\b(?:[Dd]oc(?:ument)?|[Pp]assage|[Ss]tep) ?\d+")
 _NO_NAMES = stems(" ".join([*MONTHS, "true false answer final unknown"]))
+_NOT_HELD = "a name could have come from a passage that the log doesn't hold"
 _SHORTEST_SENTENCE = 4  # words
 _LONGEST_INITIALS = 5
 
@@ -27,7 +28,7 @@ class _Sources:
 
     def add(self, step: Step) -> None:
         if step.evidence is None or not all(map(_is_whole, step.evidence)):
-            self.gap = self.gap or "a name could have come from a passage that the log doesn't hold"
+            self.gap = self.gap or _NOT_HELD
         if step.evidence and ("image" in step.modalities or any(item.image for item in step.evidence)):
             self.gap = self.gap or "a name could have come from a picture"
         self._unread += [text for item in step.evidence or () for text in (item.title, item.text) if text]
@@ -53,6 +54,10 @@ def check_grounding(case: Case, notes: Notes) -> None:
     final = None if rollout.unfinished else rollout.answer
     if not final and not any(step.answer for step in steps):
         notes.doubt("the log has no answer to check", "hallucination")
+        return
+    results = [item for step in steps for item in step.evidence or ()]
+    if not any(item.text for item in results) and any(step.evidence != [] for step in steps):
+        notes.doubt(_NOT_HELD, "hallucination")
         return
     question = case.gold.question or rollout.question or ""
     sources = _Sources(question, _comes_with_a_picture(case))

@@ -25,12 +25,12 @@ def check_order(case: Case, notes: Notes, prerequisites: Callable[[], Mapping[in
             earlier for earlier in sorted(needs.get(hop, ())) if found.get(earlier, [0])[0] > positions[-1]
         ]
         if late:
-            needed_at = max(found[earlier][0] for earlier in late)
+            needed_at = sorted({found[earlier][0] for earlier in late})
             message = (
                 f"hop {hop} was retrieved at step {positions[-1]}, but it depends on "
-                f"{numbered('hop', late)}, which came only at step {needed_at}."
+                f"{numbered('hop', late)}, which came only at {numbered('step', needed_at)}."
             )
-            notes.find("order_dependency", hop, [positions[-1], needed_at], message)
+            notes.find("order_dependency", hop, [positions[-1], *needed_at], message)
     if len(found) > 1 and not any(step.asks or step.depends_on is not None for step in case.gold.steps or ()):
         notes.doubt("the gold gives its steps no order", "order_dependency")
 

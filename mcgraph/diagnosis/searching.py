@@ -48,7 +48,7 @@ def check_searches(case: Case, notes: Notes) -> None:
         if case.hits is None:
             notes.doubt(why_recovery_is_unknown(case, case.hops[0]), "spurious_step")
         elif position in excused:
-            notes.doubt(_NO_WORDS, "spurious_step")
+            notes.doubt("a search may have been needed for a hop, and the log doesn't tell", "spurious_step")
         elif position in case.repeats:
             repeats.setdefault(case.repeats[position], []).append(position)
         else:

@@ -59,12 +59,16 @@ def _makes_the_choice(answer: str, facts: Facts, question: str) -> bool | None:
 
 def _has_the_phrase(answer: str, reference: str, facts: Facts, question: str) -> bool | None:
     said = stems(answer)
-    missing = facts.stems - said
-    if not missing or _is_the_same_word(answer, reference):
+    if _is_the_same_word(answer, reference):
         return True
-    if missing == facts.stems:
-        return False
     own = said - stems(reference) - stems(question)
+    missing = facts.stems - said - {stem[0] for stem in own if stem.isalpha()}  # "J." is "John"
+    if not missing:
+        # The question may have given the very word that tells two names apart.
+        another_name = own & name_stems(answer) and (name_stems(reference) & stems(question)) - said
+        return None if another_name else True
+    if missing == facts.stems:
+        return None if len(said) > 1 and said < stems(reference) and not facts.numbers else False
     if missing & facts.numbers:
         return False if own & numbers(answer) or not said & facts.numbers else None
     if facts.numbers and not any(name & missing for name in facts.names):

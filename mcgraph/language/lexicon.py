@@ -40,7 +40,7 @@ FRAMING_WORDS = """
     determine displayed distinct entity featured find given identify image information key kind known look
     main mentioned name notable observed particular particularly photo picture primary primarily prominent
     prominently provided question refer related search seen shown significant specific text type used visible
-    visual wikipedia
+    visual wikipedia concerning especially including
 """
 
 # Each group stands for one relation, however a question words it.
@@ -63,6 +63,8 @@ RELATION_WORDS = (
     "buried burial",
     "built build constructed construction",
     "film movie",
+    "followed succeeded successor replaced",
+    "headquarters headquartered",
     "leader led leads head",
     "won win winner award prize",
     "population inhabitants residents",

@@ -15,7 +15,9 @@ _LETTER = f"[^\\W\\d_{UNSPACED}]"
 _WORD = re.compile(f"\\d+(?:,\\d{{3}}(?!\\d))*(?:\\.\\d+)?(?:(?:st|nd|rd|th|s)\\b)?|{_LETTER}+|[{UNSPACED}]")
 _PIECE = re.compile(r"[^\W_]+(?:[-'’][^\W_]+)*|\S")
 _ACCENTS = re.compile("[\u0300-\u036f]+")
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ʻ": "'", "ʼ": "'"}
+)
 _POSSESSIVE = re.compile("['’]s$")
 _VERB_OR_ADVERB = re.compile("[A-Z][a-z]{3,}(?:ed|ing|ally|ely|tly)")
 _MONTH_OF = {month[:3]: month for month in MONTHS} | {"sept": "september"}
