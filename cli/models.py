@@ -1,17 +1,21 @@
-"""The options of every command that calls a model."""
+"""What every command that calls a model shares: its options, and how it reports cost and failures."""
 
 import functools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mcgraph.cli.options import Command
-from mcgraph.client import Client, Usage
+from mcgraph.cli.terminal import note, progress_bar
+from mcgraph.client import Client, ModelUnavailableError, Usage
 from mcgraph.client.client import DEFAULT_CONCURRENCY, MAX_CONCURRENCY
 from mcgraph.client.endpoint import DEFAULT_RETRIES, DEFAULT_TIMEOUT
+from mcgraph.errors import ModelError, name_some
+from mcgraph.progress import OnProgress
 
 
 def _json_object(context: click.Context, option: click.Parameter, text: str | None) -> Any:
@@ -99,3 +103,30 @@ def describe_usage(usage: Usage) -> str:
     if usage.input_tokens is None or usage.output_tokens is None:
         return f"{calls}. The server doesn't count tokens."
     return f"{calls}. Tokens: {usage.input_tokens:,} in, {usage.output_tokens:,} out."
+
+
+@contextmanager
+def resumable(client: Client) -> Iterator[OnProgress]:
+    """Show progress. However the work ends, say what it cost and, if it was cut short, how to go on."""
+    try:
+        with progress_bar() as progress:
+            yield progress
+    except (KeyboardInterrupt, ModelUnavailableError):
+        if client.usage.calls:
+            note(f"{describe_usage(client.usage)} The same command goes on from here.")
+        raise
+    note(describe_usage(client.usage))
+
+
+def exit_on_failures(failures: Mapping[str, str], total: int) -> None:
+    """End with an error that gives the commonest reasons why questions failed, if any did."""
+    if not failures:
+        return
+    by_reason: dict[str, list[str]] = {}
+    for id, reason in failures.items():
+        by_reason.setdefault(reason, []).append(id)
+    commonest = sorted(by_reason.items(), key=lambda entry: -len(entry[1]))[:3]
+    lines = "".join(f"\n  {name_some(ids, 3)}: {reason}" for reason, ids in commonest)
+    raise ModelError(
+        f"{len(failures):,} of {total:,} questions failed. The same command tries them again.{lines}"
+    )

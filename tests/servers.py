@@ -120,6 +120,19 @@ def real_server():
             server.kill()
 
 
+def quick_vision_model(folder):
+    """SmolVLM as a folder to serve, set to read a picture as one tile instead of 17."""
+    from huggingface_hub import snapshot_download
+
+    source = Path(snapshot_download(VISION_MODEL, allow_patterns=["*.json", "*.txt", "model.safetensors"]))
+    for file in source.glob("*.*"):
+        if file.name != "preprocessor_config.json":
+            (folder / file.name).symlink_to(file)
+    settings = json.loads((source / "preprocessor_config.json").read_text()) | {"do_image_splitting": False}
+    (folder / "preprocessor_config.json").write_text(json.dumps(settings))
+    return str(folder)
+
+
 def _wait_until_listening(server, port, log):
     deadline = time.monotonic() + 300
     while server.poll() is None and time.monotonic() < deadline:

@@ -37,7 +37,7 @@ def two_hop(episode: Episode) -> Chain:
 
 
 def gold_context(episode: Episode, gold: Chain) -> Chain:
-    """The model reads the gold chain with its evidence. It retrieves nothing, so it has no evidence scores."""
+    """The model reads the gold chain with its evidence. It retrieves nothing, so has no evidence scores."""
     material: Material = []
     for step in gold.steps or ():
         evidence = known_evidence(step.evidence or (), episode.retriever)

@@ -1,4 +1,4 @@
-"""Finished questions, saved one by one until the store has them. A write to the store rewrites a whole run."""
+"""Finished questions, saved one by one until the store has them: a write there rewrites a whole run."""
 
 import json
 import secrets

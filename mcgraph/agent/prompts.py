@@ -1,4 +1,4 @@
-"""All that the agent is told. Training data is built from the same functions, so the two can't drift apart."""
+"""All that the agent is told. Training data comes from the same functions, so the two stay alike."""
 
 import re
 from collections.abc import Sequence

@@ -70,7 +70,7 @@ class DenseIndex:
 def _check_size(size: int, vectors: Vectors) -> None:
     if size != vectors.shape[1]:
         raise ModelError(
-            f"the embedding model now gives {size} dimensions, and the knowledge base has {vectors.shape[1]}: "
+            f"the embedding model gives {size} dimensions, and the knowledge base has {vectors.shape[1]}: "
             "build it again in a new folder"
         )
 

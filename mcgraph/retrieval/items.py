@@ -19,7 +19,7 @@ Kind = Literal["text", "image"]
 _PAGE = 4_096
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
-    CREATE TABLE items (id TEXT UNIQUE, kind TEXT, row INTEGER, picture TEXT, record TEXT, UNIQUE (kind, row));
+    CREATE TABLE items (id TEXT UNIQUE, kind TEXT, row INT, picture TEXT, record TEXT, UNIQUE (kind, row));
     CREATE INDEX by_picture ON items (picture) WHERE picture IS NOT NULL;
 """
 

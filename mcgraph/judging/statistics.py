@@ -1,0 +1,43 @@
+"""How far two raters agree."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+_NORMAL_95 = 1.96
+
+
+def cohens_kappa(labels: Sequence[tuple[bool, bool]]) -> float | None:
+    """(observed agreement − chance) ÷ (1 − chance). `None` where chance alone makes them agree.
+
+    >>> cohens_kappa([(True, True), (True, False), (False, False), (False, False)])
+    0.5
+    """
+    if not labels:
+        return None
+    first, second = (fmean(side) for side in zip(*labels, strict=True))
+    chance = first * second + (1 - first) * (1 - second)
+    return None if chance == 1 else (fmean(a == b for a, b in labels) - chance) / (1 - chance)
+
+
+def score_agreement(pairs: Sequence[tuple[float, float]]) -> dict[str, Any]:
+    """Pearson, Spearman, and Bland–Altman's bias (second minus first) with limits at ± 1.96 SD."""
+    from scipy import stats
+
+    first, second = np.array(pairs, dtype=float).reshape(-1, 2).T
+    differences = second - first
+    bias = float(differences.mean()) if pairs else None
+    result = {"n": len(pairs), "pearson": None, "spearman": None, "bias": bias, "limits": None}
+    if bias is None or len(pairs) < 2:
+        return result | {"reason": "fewer than two questions have a score from both"}
+    spread = _NORMAL_95 * float(differences.std(ddof=1))
+    limits = {"limits": [bias - spread, bias + spread]}
+    if np.ptp(first) == 0 or np.ptp(second) == 0:
+        return result | limits | {"reason": "one side gave the same score throughout"}
+    correlations = {
+        "pearson": float(stats.pearsonr(first, second).statistic),
+        "spearman": float(stats.spearmanr(first, second).statistic),
+    }
+    return result | limits | correlations | {"reason": None}

@@ -1,0 +1,48 @@
+"""One judge's marks for a run, and its error labels beside those of mcgraph's rules."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from mcgraph.diagnosis import ERROR_TYPES
+from mcgraph.judging.statistics import cohens_kappa
+from mcgraph.reviews import JUDGE_SCORES, Judgement
+
+
+def summarise_judgements(
+    judgements: Sequence[Judgement], results: Sequence[Mapping[str, Any]] | None
+) -> dict[str, Any]:
+    """Means leave out failed judgements. Given the run's `results`, the error labels are compared too."""
+    scored = [one for one in judgements if not one.failure]
+    summary: dict[str, Any] = {
+        "n": len(judgements),
+        "scored": len(scored),
+        "scores": {
+            score: fmean(getattr(one, score) for one in scored) if scored else None for score in JUDGE_SCORES
+        },
+        "failures": {one.id: one.failure for one in judgements if one.failure},
+    }
+    if results is not None:
+        ours = {result["id"]: result["errors"] for result in results}
+        labels = [(ours[one.id], one.errors) for one in scored if one.errors]
+        summary["errors"] = {type: _compare([(a[type], b[type]) for a, b in labels]) for type in ERROR_TYPES}
+        summary["failures"] |= {
+            one.id: f"no error labels: {one.metadata.get('errors_failure')}"
+            for one in scored
+            if not one.errors
+        }
+    return summary
+
+
+def _compare(labels: list[tuple[bool | None, bool | None]]) -> dict[str, Any]:
+    """Over the rollouts where both the rules and the judge know."""
+    known = [(ours, theirs) for ours, theirs in labels if ours is not None and theirs is not None]
+    kappa = cohens_kappa(known)
+    undefined = "both gave one label throughout" if known else "no rollout has a label from both"
+    return {
+        "n": len(known),
+        "rules": fmean(ours for ours, _ in known) if known else None,
+        "judge": fmean(theirs for _, theirs in known) if known else None,
+        "kappa": kappa,
+        "reason": undefined if kappa is None else None,
+    }
