@@ -1,0 +1,77 @@
+"""Means with seeded 95% intervals, by the Bayesian bootstrap (Rubin, 1981).
+
+Each resample gives every question a random weight. Half a question is added at each end of the score's scale,
+which for a yes/no score makes this Jeffreys' interval, and keeps small groups and rare events honest.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+LEVEL = 0.95
+RESAMPLES = 2_000
+
+Values = NDArray[np.float64]
+"""One for each gold question. NaN is unknown."""
+Members = NDArray[np.intp]
+"""Some of the gold questions, by index."""
+
+
+class Column(NamedTuple):
+    values: Values
+    limits: tuple[float, float] | None = (0, 1)
+    """The ends of the scale. Without them, the least and the greatest value stand in."""
+    weights: Values | None = None
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.limits or (np.fmin.reduce(self.values), np.fmax.reduce(self.values))
+
+
+class Estimate(NamedTuple):
+    mean: float | None
+    ci: list[float] | None
+    scored: int
+
+
+class Bootstrap:
+    """One set of resamples for every score, group and run, so that none depends on which others are asked."""
+
+    def __init__(self, questions: int, seed: int = 0, resamples: int = RESAMPLES) -> None:
+        random = np.random.default_rng(seed)
+        self._at_ends = random.standard_gamma(0.5, (2, resamples), dtype=np.float32)
+        self._at_questions = random.standard_exponential((questions, resamples), dtype=np.float32)
+
+    def estimate(self, columns: Sequence[Column], members: Members | None = None) -> list[Estimate]:
+        """The mean of each column over the members that have a value, with its interval."""
+        if not columns:
+            return []
+        chosen = slice(None) if members is None else members
+        values = np.array([column.values[chosen] for column in columns])
+        weights = np.isfinite(values).astype(float)
+        for row, column in zip(weights, columns, strict=True):
+            if column.weights is not None:
+                row *= np.nan_to_num(column.weights[chosen])
+        weighted = np.nan_to_num(values) * weights
+        counts = np.count_nonzero(weights, axis=1)
+
+        draws = self._at_questions[chosen]
+        # Columns mostly share their unknowns, and so their denominators.
+        totals_by_weights = {row.tobytes(): row for row in weights}
+        totals = np.array(list(totals_by_weights.values()), dtype=np.float32) @ draws
+        position = {key: index for index, key in enumerate(totals_by_weights)}
+        sums = weighted.astype(np.float32) @ draws + np.array([c.ends for c in columns]) @ self._at_ends
+        resampled = sums / (totals[[position[row.tobytes()] for row in weights]] + self._at_ends.sum(axis=0))
+        bounds = np.quantile(resampled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=1).T
+
+        means = weighted.sum(axis=1) / np.where(counts, weights.sum(axis=1), 1)
+        return list(map(_estimate, means.tolist(), bounds.tolist(), counts.tolist()))
+
+
+def _estimate(mean: float, bounds: list[float], scored: int) -> Estimate:
+    if scored < 2:
+        return Estimate(mean if scored else None, None, scored)
+    low, high = (round(bound, 5) for bound in bounds)
+    return Estimate(mean, [min(low, mean), max(high, mean)], scored)

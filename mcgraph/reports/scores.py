@@ -1,0 +1,55 @@
+"""The scores that a report holds: their names, their scales, and which way is better."""
+
+from typing import Literal, NamedTuple
+
+from mcgraph.errors import InputError
+from mcgraph.reviews import JUDGE_SCORES
+
+
+class Score(NamedTuple):
+    label: str
+    limits: tuple[float, float] | None = (0, 1)
+    """The ends of its scale, where it has them."""
+    better: Literal["higher", "lower"] | None = "higher"
+    percent: bool = True
+    signed: bool = False
+
+    def show(self, value: float | None, *, digits: int | None = None) -> str:
+        """The value as a table prints it.
+
+        >>> SCORES["f1"].show(0.41676), SCORES["delta_step"].show(1.5), SCORES["rd"].show(None)
+        ('41.7%', '+1.50', '–')
+        """
+        if value is None:
+            return "–"
+        digits = (1 if self.percent else 2) if digits is None else digits
+        rounded = round(100 * value if self.percent else value, digits) + 0.0  # no "-0.0"
+        sign = "+" if self.signed and rounded else ""
+        return f"{rounded:{sign}.{digits}f}{'%' * self.percent}"
+
+
+ALIGNMENT_SCORES = {
+    "hps": Score("HPS"),
+    "recall": Score("Recall"),
+    "support": Score("Support"),
+    "rd": Score("RD", None, "lower", percent=False),
+    "delta_step": Score("ΔStep", None, None, percent=False, signed=True),
+    "f1": Score("F1"),
+    "em": Score("EM"),
+}
+BASELINE_SCORES = {"delta_f1": Score("ΔF1", None, signed=True), "golden_f1": Score("Golden F1")}
+SCORES = ALIGNMENT_SCORES | BASELINE_SCORES
+JUDGE_MARKS = {
+    "judge": Score("Judge", (0, 5), percent=False),
+    **{mark: Score(mark.replace("_", " ").capitalize(), (0, 5), percent=False) for mark in JUDGE_SCORES},
+}
+"""A judge's mark is named `MARK@JUDGE`. The mark `judge` is the mean of the other four."""
+
+
+def score_named(name: str) -> Score:
+    mark, by_judge, judge = name.partition("@")
+    if mark not in (JUDGE_MARKS if by_judge else SCORES):
+        raise InputError(f"there is no score {name!r}; choose from {', '.join(SCORES)} or judge@NAME")
+    if not by_judge:
+        return SCORES[name]
+    return JUDGE_MARKS[mark]._replace(label=f"{JUDGE_MARKS[mark].label} ({judge})")

@@ -1,0 +1,53 @@
+"""Whether paired differences are more than chance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcgraph.reports.intervals import Values
+
+ALPHA = 0.05
+PERMUTATIONS = 9_999
+
+_SIGNS_IN_A_BATCH = 2_000_000
+
+
+def paired_p_values(differences: Sequence[Values], seed: int = 0) -> list[float]:
+    """For each array, the two-sided p-value of a paired permutation test. NaN leaves a question out."""
+    from scipy.stats import permutation_test
+
+    matrix = np.nan_to_num(np.array(differences))
+    changed = matrix[:, matrix.any(axis=0)].T
+    if len(changed) < 2:
+        return [1.0] * len(differences)
+
+    def size_of_sums(signs: NDArray[np.float64], axis: int) -> NDArray[np.float64]:
+        return np.abs(signs @ changed).round(9)  # sums that are equal must tie
+
+    # Swapping a pair flips its difference, so one set of flipped signs serves every test.
+    test = permutation_test(
+        (np.ones(len(changed)),),
+        size_of_sums,
+        permutation_type="samples",
+        alternative="greater",
+        vectorized=True,
+        n_resamples=PERMUTATIONS,
+        batch=max(1, _SIGNS_IN_A_BATCH // len(changed)),
+        rng=seed,
+    )
+    return list(map(float, np.atleast_1d(test.pvalue)))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down adjustment, which bounds the chance of any false finding among the tests.
+
+    >>> holm([0.01, 0.04, 0.03])
+    [0.03, 0.06, 0.06]
+    """
+    adjusted = [0.0] * len(p_values)
+    highest = 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))
+        adjusted[index] = highest
+    return adjusted

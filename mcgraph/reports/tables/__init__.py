@@ -1,0 +1,1 @@
+"""Tables for people: one model, filled from a report or a comparison, and written in several formats."""

@@ -1,0 +1,90 @@
+"""A table that the terminal, Markdown, LaTeX, the page and the figures can each draw."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from mcgraph.reports.groups import SMALL_GROUP
+from mcgraph.reports.scores import Score
+
+SMALL_MARK = "†"
+SMALL_NOTE = f"{SMALL_MARK} Fewer than {SMALL_GROUP} questions: read with care."
+
+
+@dataclass
+class Cell:
+    text: str
+    value: float | None = None
+    ci: Sequence[float] | None = None
+    score: Score | None = None
+    detail: str = ""
+    """What the figure rests on, such as "2 of 3"."""
+    bold: bool = False
+    questions: Mapping[str, Any] = field(default_factory=dict)
+    """The filter that lists the questions behind the figure, in the page."""
+
+    @classmethod
+    def of(cls, score: Score, value: float | None, ci: Sequence[float] | None = None, **rest: Any) -> "Cell":
+        return cls(score.show(value), value, ci, score, **rest)
+
+    def interval(self, *, brief: bool = False) -> str:
+        """The interval's ends, with one digit fewer if `brief`.
+
+        >>> Cell.of(Score("F1"), 0.417, [0.3861, 0.449]).interval(brief=True)
+        '39–45'
+        """
+        if not (self.ci and self.score):
+            return ""
+        digits = (1 if self.score.percent else 2) - brief
+        unsigned = self.score._replace(signed=False)
+        low, high = (unsigned.show(end, digits=digits).removesuffix("%") for end in self.ci)
+        return f"{low} to {high}" if self.score.signed else f"{low}–{high}"
+
+
+@dataclass
+class Row:
+    label: str
+    cells: list[Cell]
+    heading: str | None = None
+    """Shown once above the rows that share it."""
+
+
+@dataclass
+class Table:
+    name: str
+    title: str
+    headers: list[str]
+    """The first is the labels'."""
+    rows: list[Row]
+    notes: list[str] = field(default_factory=list)
+    counts: int = 0
+    """How many columns after the label say what the rest rest on, and go wherever those go."""
+    prose: bool = False
+    """The last column holds sentences."""
+
+
+def mark_best(cells: Iterable[Cell]) -> None:
+    """Embolden the best of rival cells, and those that print the same. Where all tie, none is best."""
+    rivals = [(cell.value, cell) for cell in cells if cell.value is not None]
+    if len({cell.text for _, cell in rivals}) < 2 or not (score := rivals[0][1].score) or not score.better:
+        return
+    _, best = (max if score.better == "higher" else min)(rivals, key=lambda rival: rival[0])
+    for _, cell in rivals:
+        cell.bold = cell.text == best.text
+
+
+def count(number: int, **rest: Any) -> Cell:
+    return Cell(f"{number:,}", **rest)
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """
+    >>> listed(["a", "b", "c"])
+    'a, b and c'
+    """
+    *rest, last = names
+    return f"{', '.join(rest)} and {last}" if rest else last

@@ -1,0 +1,115 @@
+"""Tables with a column for each run, which are also what the figures draw."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from mcgraph.reports.breakdowns import UNEXPLAINED
+from mcgraph.reports.groups import SMALL_GROUP
+from mcgraph.reports.scores import Score
+from mcgraph.reports.tables.model import SMALL_MARK, SMALL_NOTE, Cell, Row, Table, listed, mark_best
+
+Json = Mapping[str, Any]
+
+ERROR_LABELS = {
+    "retrieval_failure": "Retrieval failure",
+    "modality_mismatch": "Modality mismatch",
+    "step_omission": "Step omission",
+    "spurious_step": "Spurious step",
+    "order_dependency": "Order or dependency",
+    "evidence_misinterpretation": "Misinterpretation",
+    "hallucination": "Hallucination",
+    "integration_failure": "Integration failure",
+    UNEXPLAINED: "The log doesn't tell",
+}
+
+
+class Breakdown(NamedTuple):
+    section: str
+    title: str
+    score: Score
+    label: Callable[[Json], str]
+    questions: Callable[[Json], dict[str, Any]]
+    """The page's filter for the questions that pull an entry's rate the wrong way."""
+    ordered: bool = False
+    """Its entries lie along a scale, so a figure joins them with a line."""
+
+
+BREAKDOWNS = {
+    "root_causes": Breakdown(
+        "errors",
+        "Root causes: what went wrong first",
+        Score("Rollouts", better=None),
+        lambda entry: ERROR_LABELS[entry["type"] or UNEXPLAINED],
+        lambda entry: {"cause": entry["type"] or UNEXPLAINED},
+    ),
+    "errors": Breakdown(
+        "errors",
+        "Error rates: rollouts with each error",
+        Score("Rollouts", better=None),
+        lambda entry: ERROR_LABELS[entry["type"]],
+        lambda entry: {"error": entry["type"]},
+    ),
+    "hit_by_hop": Breakdown(
+        "hops",
+        "Hit rate by hop",
+        Score("Hit rate"),
+        lambda entry: f"Hop {entry['hop']}",
+        lambda entry: {"missed": entry["hop"]},
+        ordered=True,
+    ),
+    "modality_coverage": Breakdown(
+        "modality",
+        "Modality coverage",
+        Score("Coverage"),
+        lambda entry: (
+            f"{entry['modality'].capitalize()}, {'with' if entry['input_image'] else 'no'} input image"
+        ),
+        lambda entry: {"uncovered": entry["modality"], "image": "yes" if entry["input_image"] else "no"},
+    ),
+    "hps_by_top_k": Breakdown(
+        "top-k",
+        "HPS by top-k",
+        Score("HPS"),
+        lambda entry: f"Top {entry['top_k']}",
+        lambda _: {"sort": "hps"},
+        ordered=True,
+    ),
+    "soft_hps": Breakdown(
+        "soft",
+        "Soft HPS by τ",
+        Score("Soft HPS"),
+        lambda entry: f"τ = {entry['tau']:g}",
+        lambda _: {"sort": "hps"},
+        ordered=True,
+    ),
+}
+
+
+def breakdown_table(report: Json, name: str) -> Table:
+    """Runs that have none of the rates are left out, and named in a note."""
+    breakdown = BREAKDOWNS[name]
+    known = [run for run in report["runs"] if any(entry["rate"] is not None for entry in run[name])]
+    entries = {run["run"]: {breakdown.label(entry): entry for entry in run[name]} for run in known}
+    rows = []
+    for label in {label: None for by_label in entries.values() for label in by_label}:
+        cells = [_cell(breakdown, run, by_label.get(label)) for run, by_label in entries.items()]
+        mark_best(cells)
+        small = any(0 < its[label]["n"] < SMALL_GROUP for its in entries.values() if label in its)
+        rows.append(Row(label + SMALL_MARK * small, cells))
+    notes = []
+    if left_out := [run["run"] for run in report["runs"] if run not in known]:
+        notes.append(f"Unknown for {listed(left_out)}: the log doesn't tell.")
+    if any(row.label.endswith(SMALL_MARK) for row in rows):
+        notes.append(SMALL_NOTE)
+    return Table(name.replace("_", "-"), breakdown.title, ["", *entries], rows, notes)
+
+
+def _cell(breakdown: Breakdown, run: str, entry: Json | None) -> Cell:
+    if entry is None or entry["rate"] is None:
+        return Cell.of(breakdown.score, None)
+    if "type" not in entry:
+        detail = f"n={entry['n']:,}"
+    else:
+        detail = f"{entry['unknown']:,} unknown" if entry.get("unknown") else ""
+    questions = {"run": run, **breakdown.questions(entry)}
+    return Cell.of(breakdown.score, entry["rate"], entry["ci"], detail=detail, questions=questions)
