@@ -5,6 +5,7 @@ import click
 
 from mcgraph.cli import options, report_options
 from mcgraph.cli.terminal import note, progress_bar
+from mcgraph.reports.page import write_study_page
 from mcgraph.reports.report import Report
 from mcgraph.reports.study import Study
 from mcgraph.reports.summary import summarise
@@ -100,8 +101,6 @@ def command(
     failures = report.shortfalls(thresholds)
     written = [str(path) for path in report.save_plots(plots, plot_format)] if plots else []
     if html:
-        from mcgraph.reports.page import write_study_page
-
         with progress_bar() as progress:
             write_study_page(study, report, html, title=db.dataset, images=image_folders, progress=progress)
         written.append(html)

@@ -1,7 +1,8 @@
 """From stored results to tables, figures and a page. Needs no database: any `Source` will do."""
 
 from mcgraph.reports.comparison import Comparison, compare_runs
+from mcgraph.reports.page import write_page
 from mcgraph.reports.report import Report, build_report
 from mcgraph.reports.source import Source
 
-__all__ = ["Comparison", "Report", "Source", "build_report", "compare_runs"]
+__all__ = ["Comparison", "Report", "Source", "build_report", "compare_runs", "write_page"]

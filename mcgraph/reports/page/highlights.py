@@ -1,0 +1,155 @@
+"""The few findings that open the page, in plain words. A gap is named only where it is beyond chance."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from mcgraph.diagnosis.causes import is_unresolved_reference
+from mcgraph.reports.groups import SMALL_GROUP, by_label, group_label
+from mcgraph.reports.intervals import Bootstrap, Column
+from mcgraph.reports.scores import SCORES
+from mcgraph.reports.significance import ALPHA, paired_p_values
+from mcgraph.reports.study import RunResults, Study
+from mcgraph.reports.tables.model import Cell, listed, plural
+from mcgraph.reports.tables.of_breakdowns import ERROR_LABELS
+
+Json = Mapping[str, Any]
+
+_MOST = 6
+_MOST_CAUSES = 3
+_FAILINGS = {
+    "retrieval_failure": "searching and not finding the evidence",
+    "modality_mismatch": "searching in the wrong modality",
+    "step_omission": "skipping a hop",
+    "spurious_step": "making needless searches",
+    "order_dependency": "searching before it has what the search needs",
+    "evidence_misinterpretation": "misreading the right evidence",
+    "hallucination": "stating what it never retrieved",
+    "integration_failure": "answering wrongly with all the evidence in hand",
+}
+
+
+class Highlight(NamedTuple):
+    topic: str
+    headline: str
+    text: str
+    questions: Json
+    """The filter that lists the questions behind it."""
+
+
+def highlights(study: Study, reports: Sequence[Json], bootstrap: Bootstrap) -> list[Highlight]:
+    """`reports` are of the same runs, each grouped another way."""
+    runs = reports[0]["runs"]
+    main = next((s for s in ("f1", "hps", "support") if any(r["overall"][s] is not None for r in runs)), None)
+    found = [
+        *(_standing(study, reports[0], main, bootstrap) if main else ()),
+        *islice(_causes(study, runs), _MOST_CAUSES),
+        *_unknown_evidence(runs),
+        *(_widest_gap(reports, main) if main else ()),
+        *_steepest_fall(runs),
+    ]
+    return found[:_MOST]
+
+
+def _standing(study: Study, report: Json, name: str, bootstrap: Bootstrap) -> Iterator[Highlight]:
+    score = SCORES[name]
+    known = [(its["overall"], run) for its, run in zip(report["runs"], study.runs, strict=True)]
+    ranked = sorted(
+        ((row, run) for row, run in known if row[name] is not None), key=lambda its: -its[0][name]
+    )
+    row, best = ranked[0]
+    if len(ranked) == 1:
+        interval = Cell.of(score, row[name], row["ci"][name]).interval()
+        text = f"It rests on {plural(row['scored'][name], 'question')}."
+        text += f" The 95% interval is {interval}%." * bool(interval)
+        headline = f"{best.name} scores {score.show(row[name])} {score.label}"
+        yield Highlight("Score", headline, text, {"run": best.name, "sort": name})
+        return
+    next_row, second = ranked[1]
+    differences = best.scores[name].values - second.scores[name].values
+    [(gap, ci, shared)] = bootstrap.estimate([Column(differences, None)])
+    [p] = paired_p_values([differences], report["intervals"]["seed"])
+    text = f"{score.show(row[name])} against {score.show(next_row[name])}. "
+    if gap is None or ci is None:
+        text += "They share too few questions to be compared."
+    else:
+        interval = Cell.of(score._replace(signed=True), gap, ci).interval()
+        chance = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+        text += f"On {plural(shared, 'shared question')} the gap is {100 * gap:.1f} points "
+        text += f"(95% interval {interval}, {chance})."
+    headline = f"{best.name} leads {second.name} on {score.label}"
+    if p >= ALPHA or not gap or gap < 0:
+        headline = f"{headline}, but it could be chance" if gap else f"No clear leader on {score.label}"
+    yield Highlight("Ranking", headline, text, {"run": best.name, "vs": second.name, "sort": name})
+
+
+def _causes(study: Study, runs: Sequence[Json]) -> Iterator[Highlight]:
+    """Each run's commonest root cause, the most pervasive first. Runs that share one are told together."""
+    tops = [
+        (max((entry for entry in its["root_causes"] if entry["type"]), key=lambda entry: entry["count"]), run)
+        for its, run in zip(runs, study.runs, strict=True)
+    ]
+    by_cause: dict[str, list[tuple[Json, RunResults]]] = {}
+    for entry, run in sorted((top for top in tops if top[0]["count"]), key=lambda top: -top[0]["rate"]):
+        by_cause.setdefault(entry["type"], []).append((entry, run))
+    for cause, [(entry, run), *others] in by_cause.items():
+        text = (
+            f"{ERROR_LABELS[cause]} is the root cause in {entry['count']:,} of its {entry['n']:,} rollouts."
+        )
+        if cause == "order_dependency" and (unresolved := _with_unresolved_references(run)):
+            text += f" {plural(unresolved, 'rollout')} searched with a placeholder still in the query."
+        if others:
+            shares = listed(f"{other.name} ({its['rate']:.0%})" for its, other in others)
+            text += f" It is also the commonest for {shares}."
+        headline = f"{run.name} fails most by {_FAILINGS[cause]}"
+        yield Highlight("Root cause", headline, text, {"run": run.name, "cause": cause})
+
+
+def _with_unresolved_references(run: RunResults) -> int:
+    return sum(
+        any(is_unresolved_reference(finding["type"], finding["message"]) for finding in result["findings"])
+        for result in run.results
+        if result
+    )
+
+
+def _unknown_evidence(runs: Sequence[Json]) -> Iterator[Highlight]:
+    blind = [run for run in runs if run["overall"]["hps"] is None]
+    if blind:
+        names = "any run" if len(blind) == len(runs) > 1 else listed(run["run"] for run in blind)
+        reason = blind[0]["overall"]["unknown"]["hps"]
+        text = f"{reason[0].upper()}{reason[1:]}."
+        yield Highlight("Unknown", f"Hits can't be scored for {names}", text, {"run": blind[0]["run"]})
+
+
+def _widest_gap(reports: Sequence[Json], name: str) -> Iterator[Highlight]:
+    score, gaps = SCORES[name], []
+    for report in (report for report in reports if report["by"] != "delta-step"):
+        for run in report["runs"]:
+            rows = [row for row in run["groups"] if row["scored"][name] >= SMALL_GROUP]
+            rows.sort(key=lambda row: row[name])
+            if rows and rows[0]["ci"][name][1] < rows[-1]["ci"][name][0]:
+                gaps.append((report["by"], run["run"], rows[0], rows[-1]))
+    if gaps:
+        by, run, low, high = max(gaps, key=lambda gap: gap[3][name] - gap[2][name])
+        worst, best = (group_label(by, row["group"]) for row in (low, high))
+        text = f"{score.label} is {score.show(low[name])} there and {score.show(high[name])} on “{best}”"
+        text += ", and the intervals don't overlap."
+        questions = {"run": run, "by": by, "group": worst, "sort": name}
+        yield Highlight(f"By {by_label(by)}", f"{run} is weakest on “{worst}”", text, questions)
+
+
+def _steepest_fall(runs: Sequence[Json]) -> Iterator[Highlight]:
+    falls = [
+        (run["run"], first, later)
+        for run in runs
+        for first in run["hit_by_hop"][:1]
+        for later in run["hit_by_hop"][1:]
+        if later["n"] >= SMALL_GROUP and later["ci"][1] < first["ci"][0]
+    ]
+    if falls:
+        run, first, later = max(falls, key=lambda fall: fall[1]["rate"] - fall[2]["rate"])
+        text = f"It hits {first['rate']:.0%} of first hops, and {later['rate']:.0%} at hop {later['hop']}."
+        yield Highlight(
+            "By hop", f"{run} loses the trail as it goes", text, {"run": run, "missed": later["hop"]}
+        )
