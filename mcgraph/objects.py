@@ -55,6 +55,10 @@ class Recovers(StructuredRel):
     basis = StringProperty()
 
 
+class Attempts(StructuredRel):
+    basis = StringProperty()
+
+
 class Rates(StructuredRel):
     util = FloatProperty()
     nav = BooleanProperty()
@@ -106,6 +110,7 @@ class Chain(McGraph):
     f1 = FloatProperty()
     em = IntegerProperty()
     answer_agrees = BooleanProperty()
+    recovered = IntegerProperty()
     first_failure = IntegerProperty()
     root_cause = StringProperty()
     retrieval_failure = BooleanProperty()
@@ -130,6 +135,7 @@ class SubQuestion(McGraph):
     text = StringProperty()
     query = StringProperty()
     is_retrieval = BooleanProperty()
+    unresolved_reference = StringProperty()
     chain = RelationshipFrom("Chain", "HAS_STEP", cardinality=ZeroOrOne)
     modalities = RelationshipTo("Modality", "USES")
     answer = RelationshipTo("Answer", "YIELDS", cardinality=ZeroOrOne)
@@ -138,6 +144,7 @@ class SubQuestion(McGraph):
     depends_on = RelationshipTo("SubQuestion", "DEPENDS_ON", model=DependsOn)
     aligns_with = RelationshipTo("SubQuestion", "ALIGNS_WITH", model=AlignsWith)
     recovers = RelationshipTo("SubQuestion", "RECOVERS", model=Recovers)
+    attempts = RelationshipTo("SubQuestion", "ATTEMPTS", model=Attempts)
 
 
 class Answer(McGraph):
@@ -160,6 +167,7 @@ class Finding(McGraph):
     type = StringProperty()
     message = StringProperty()
     gold_step = IntegerProperty()
+    step = IntegerProperty()
     consequence_of = IntegerProperty()
     chain = RelationshipFrom("Chain", "HAS_FINDING", cardinality=ZeroOrOne)
 
