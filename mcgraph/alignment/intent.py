@@ -81,7 +81,7 @@ class Intents:
     def aims(self, position: int, still_open: Collection[int], found: Collection[int]) -> list[int]:
         """The gold steps that a search attempts. `found` holds those that it was the first to recover.
 
-        Where its words fit several alike, it gets one that is still open: one that it found, else the earliest.
+        Where its words fit several alike, it gets an open one: one that it found, else the earliest.
         """
         wording, row = self._reading(position)
         best = max(row.values(), default=0.0)
@@ -110,12 +110,12 @@ class Intents:
         if answer and answer.issubset(_terms(wording)):
             return False  # it has the answer already, and asks on from there
         beyond = _telling(wording).difference(_terms(asks), answer)
-        if not beyond:
-            return True
         like_the_question = self._like_the_question(wording)
         spans_other_steps = any(not beyond.isdisjoint(_terms(other)) for other in self._asks.values())
         if like_the_question > row[gold] and (spans_other_steps or like_the_question >= _THE_SAME):
             return False
+        if not beyond:
+            return True
         added = beyond.difference(map(_root, name_stems(wording)))
         if len(added) > _MOST_WORDS_ADDED or not added.isdisjoint(_OTHER_SUBJECTS):
             return False  # "the nationality of the director" is not "the director"
@@ -123,7 +123,7 @@ class Intents:
         return not relation or not relation.isdisjoint(_terms(wording))
 
     def _reading(self, position: int) -> tuple[str, dict[int, float]]:
-        """The step's words and their likenesses. The query counts only if the sub-question tells too little."""
+        """The step's words and their likenesses. The query counts if the sub-question tells too little."""
         if position not in self._readings:
             step = self._steps[position - 1]
             wording, row = step.asks, self._row(step.asks)

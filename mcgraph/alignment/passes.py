@@ -44,7 +44,7 @@ class Passes:
         self._intents = Intents(scores.rollout, scores.gold, scores.options.embeddings)
         self._by_evidence = scores.retrievers is not None
         self.hits = scores.retrievers if self._by_evidence else scores.supporters
-        if self.hits is None and scores.retrieved_nothing and self._hops:
+        if scores.retrieved_nothing and self._hops:
             self.hits = {hop: [] for hop in self._hops}
 
     @lazy

@@ -1,0 +1,6 @@
+// Answers with a name or number from neither the question nor any result. The final answer has no step.
+// $run = null: only this run
+MATCH (r:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)-[:HAS_FINDING]->(finding:Finding {type: 'hallucination'})
+WHERE r.name = $run OR $run IS NULL
+RETURN r.name AS run, rollout.id AS id, finding.step AS rollout_step, finding.message AS message
+ORDER BY run, id, rollout_step

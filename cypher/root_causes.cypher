@@ -1,0 +1,8 @@
+// How many questions each error is the root cause of, with one to look at.
+// A null cause gathers the first failures that the log doesn't explain.
+// $run = null: only this run
+MATCH (r:Run {dataset: $dataset})-[:PRODUCED]->(rollout:Chain)
+WHERE (r.name = $run OR $run IS NULL) AND (rollout.root_cause IS NOT NULL OR rollout.first_failure IS NOT NULL)
+RETURN r.name AS run, rollout.root_cause AS root_cause, count(*) AS questions,
+       count(CASE WHEN NOT rollout.answer_agrees THEN 1 END) AS wrong_answers, min(rollout.id) AS example
+ORDER BY run, questions DESC, root_cause
