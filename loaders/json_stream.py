@@ -3,6 +3,7 @@
 Built on `raw_decode`, since streaming parsers refuse the `NaN` that Python's own logs hold.
 """
 
+import io
 import json
 import math
 import re
@@ -11,6 +12,7 @@ from typing import Any, TextIO
 from mcgraph.errors import InputError
 
 MAX_RECORD_LENGTH = 32_000_000
+MAX_VALUES = 1_000_000
 MAX_DEPTH = 100
 
 _CHUNK = 1 << 16
@@ -22,8 +24,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class TooLongError(InputError):
-    def __init__(self) -> None:
-        super().__init__(f"the record is past the limit of {MAX_RECORD_LENGTH:,} characters")
+    def __init__(self, limit: str = f"{MAX_RECORD_LENGTH:,} characters") -> None:
+        super().__init__(f"the record is past the limit of {limit}")
 
 
 class JsonStream:
@@ -35,8 +37,9 @@ class JsonStream:
 
     def head(self) -> str:
         """The next stretch of text, left unread."""
-        self._fill()
-        return self._text[self._at :]
+        if len(self._text) - self._at < _CHUNK:
+            self._fill()
+        return self._text[self._at : self._at + _CHUNK]
 
     def peek(self) -> str:
         """The next character that isn't white space, or '' at the end."""
@@ -94,6 +97,10 @@ class JsonStream:
                 return
         self._advance(found.end())
 
+    def close(self) -> None:
+        """Read no further."""
+        self._file, self._text, self._at = io.StringIO(), "", 0
+
     def _advance(self, to: int) -> None:
         self.line += self._text.count("\n", self._at, to)
         self._at = to
@@ -137,16 +144,20 @@ def _checked(value: Any, text: str) -> Any:
     if len(text) > MAX_RECORD_LENGTH:
         raise TooLongError
     check_decoded(text)
-    if text.count("[") + text.count("{") > MAX_DEPTH:
-        _check_depth(value)
+    if type(value) in (dict, list) and (
+        len(text) > MAX_VALUES or text.count("[") + text.count("{") > MAX_DEPTH
+    ):
+        _check_size(value)
     if _ESCAPED_SURROGATE.search(text):
         return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
     return value
 
 
-def _check_depth(value: Any) -> None:
-    level = [value]
+def _check_size(value: Any) -> None:
+    level, values = [value], 0
     for _ in range(MAX_DEPTH):
+        if (values := values + sum(map(len, level))) > MAX_VALUES:
+            raise TooLongError(f"{MAX_VALUES:,} values")
         inner = (item for outer in level for item in (outer.values() if type(outer) is dict else outer))
         level = [item for item in inner if type(item) in (dict, list)]
         if not level:

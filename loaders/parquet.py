@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from mcgraph.errors import InputError
-from mcgraph.loaders.json_stream import MAX_RECORD_LENGTH, TooLongError, decode
+from mcgraph.loaders.json_stream import MAX_RECORD_LENGTH, MAX_VALUES, TooLongError, decode
 from mcgraph.loaders.sources import Source
 
-_ROWS_AT_ONCE = 16
+_ROWS_AT_ONCE = 4
+_MAX_EXPANSION, _FREE_EXPANSION = 1_000, 1 << 26
 _LARGEST_PIPED = 1 << 28
 
 
@@ -20,12 +21,21 @@ def parquet_rows(source: Source, stream: BinaryIO) -> Iterator[dict[str, Any] | 
 
     try:
         with pyarrow.parquet.ParquetFile(_seekable(source, stream)) as file:
-            for group in map(file.metadata.row_group, range(file.num_row_groups)):
-                values = max((group.column(at).num_values for at in range(group.num_columns)), default=0)
-                if max(group.total_byte_size, 2 * values) > MAX_RECORD_LENGTH * max(group.num_rows, 1):
-                    raise InputError(f"{source.name}: {TooLongError()}")
+            groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
+            columns = [group.column(at) for group in groups for at in range(group.num_columns)]
+            rows = max(file.metadata.num_rows, 1)
+            if sum(group.total_byte_size for group in groups) > MAX_RECORD_LENGTH * rows:
+                raise InputError(f"{source.name}: {TooLongError()}")
+            if sum(column.num_values for column in columns) > MAX_VALUES * rows:
+                raise InputError(f"{source.name}: {TooLongError(f'{MAX_VALUES:,} values')}")
+            # A value that many rows repeat is stored once, so a small file can spell out a great deal.
+            room = _FREE_EXPANSION + _MAX_EXPANSION * sum(column.total_compressed_size for column in columns)
             for batch in file.iter_batches(_ROWS_AT_ONCE):
-                yield from map(_as_json, batch.to_pylist(maps_as_pydicts="lossy"))
+                if (room := room - batch.nbytes) < 0:
+                    raise InputError(
+                        f"{source.name}: expands past the limit of {_MAX_EXPANSION:,} times its size"
+                    )
+                yield from map(_as_json, batch.to_pylist())
     except pyarrow.ArrowException as error:
         raise InputError(f"{source.name}: the Parquet file is cut off or damaged ({error})") from None
 

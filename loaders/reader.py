@@ -63,7 +63,9 @@ class Reader:
         if not reading.chains:
             names = name_some((source.name for source in sources), 3) or "no file was given"
             raise InputError(
-                f"no record can be read: {reading.skipped[0]}" if reading.skipped else f"{names}: no chains"
+                f"no record can be read: {reading.skipped[0]}"
+                if reading.skipped
+                else f"{names}: there are no records"
             )
         if mapping:
             mapping.check_used()

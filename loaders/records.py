@@ -12,16 +12,19 @@ from typing import Any, NamedTuple, NoReturn
 
 from mcgraph.errors import InputError
 from mcgraph.fields import Fields, plain_key, wrong_type
-from mcgraph.loaders.json_stream import MAX_RECORD_LENGTH, JsonStream, TooLongError
+from mcgraph.loaders.json_stream import JsonStream, TooLongError
 from mcgraph.loaders.parquet import parquet_rows
+from mcgraph.loaders.plain_text import TRANSCRIPT_START, transcripts
 from mcgraph.loaders.sources import Paths, Source, find_sources, open_source
 
 OnInvalid = Callable[[InputError], None]
 """Called for a record that can't be read. If it returns, reading goes on."""
 
 _WRAPPERS = ("data", "records", "results", "examples", "items", "rows", "questions", "chains", "rollouts")
-_TRANSCRIPT_START = re.compile(r"^(?:Question(?: \d+)?:|<\|im_start\|>(?:system|user))", re.M | re.I)
-_HEADING = re.compile(r"-{5}|#{5}|={5}|BEGIN TRIAL|Trial summary")
+# An object whose first value is an object, or that has a wrapper's list before any other list or object.
+_RECORDS_AHEAD = re.compile(
+    rf'{{\s*"[^"]*"\s*:\s*{{|{{[^[{{]{{0,9999}}"(?:{"|".join(_WRAPPERS)})"\s*:\s*\[', re.I
+)
 _STARTS_WITH_PATH = re.compile(r"[\w.\[\]-]+: ")
 
 
@@ -101,11 +104,12 @@ def _values(source: Source, on_invalid: OnInvalid) -> Iterator[_Value]:
             stream = _decoded(binary)
             if stream.peek() in ("{", "[", "") or re.search("^{", stream.head(), re.M):
                 yield from _json_values(stream)
-            elif _TRANSCRIPT_START.search(stream.head()):
-                yield from _transcripts(stream)
+            elif TRANSCRIPT_START.search(stream.head()):
+                yield from _container((_Value(*found) for found in transcripts(stream)), stream)
             else:
                 raise UnknownFormatError(
-                    f"{source.name}: not JSON, JSON Lines, Parquet or an agent's transcript"
+                    f"{source.name}: not JSON, JSON Lines, Parquet or an agent's transcript; "
+                    f"it starts with {ascii(stream.head()[:30].splitlines()[0])}"
                 )
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         on_invalid(InputError(f"{source.name}: the gzip file is cut off or damaged ({error})"))
@@ -123,29 +127,35 @@ def _decoded(binary: "io.BufferedReader[Any]") -> JsonStream:
 def _json_values(stream: JsonStream) -> Iterator[_Value]:
     first = True
     while opening := stream.peek():
-        line, in_container = stream.line, False
+        line = stream.line
+        if first and opening == "[":
+            yield from _container(_array(stream), stream)
+            first = stream.peek() == "["
+            continue
         try:
-            if opening == "[" and first:
-                in_container = True
-                yield from _array(stream)
-                first = stream.peek() == "["
-                continue
-            try:
-                value = stream.value()
-            except TooLongError:
-                if not first:
-                    raise
-                in_container = True
-                yield from _large_object(stream)
-                continue
-            yield from _unwrap(value, line) if first and not stream.peek() else [_Value(value, line)]
+            value = stream.value()
         except InputError as error:
-            if in_container:  # there is no telling where its next record starts
-                yield _Value(InputError(f"{error}; nothing after it can be read"), stream.line)
-                return
-            yield _Value(error, line)
-            stream.skip_record()
+            if (
+                first
+                and opening == "{"
+                and isinstance(error, TooLongError)
+                and _RECORDS_AHEAD.match(stream.head())
+            ):
+                yield from _container(_large_object(stream), stream)
+            else:
+                yield _Value(error, line)
+                stream.skip_record()
+        else:
+            yield from _unwrap(value, line) if first and not stream.peek() else [_Value(value, line)]
         first = False
+
+
+def _container(values: Iterator[_Value], stream: JsonStream) -> Iterator[_Value]:
+    try:
+        yield from values
+    except InputError as error:  # there is no telling where the next record starts
+        yield _Value(InputError(f"{error}; nothing after it can be read"), stream.line)
+        stream.close()
 
 
 def _array(stream: JsonStream) -> Iterator[_Value]:
@@ -190,8 +200,10 @@ def _large_object(stream: JsonStream) -> Iterator[_Value]:
             yield _Value(stream.value(), key=key)
         elif stream.peek() == "[" and plain_key(key) in _WRAPPERS:
             yield from _items(stream)
-        else:
+        elif stream.peek() == "[":
             raise TooLongError
+        else:
+            stream.value()  # a version or a date beside the records
 
 
 def _keys(stream: JsonStream) -> Iterator[str]:
@@ -208,32 +220,3 @@ def _keys(stream: JsonStream) -> Iterator[str]:
 def _is_message(value: Any) -> bool:
     fields = Fields(value if isinstance(value, dict) else {})
     return fields.has("role", "from") and fields.has("content", "value") and not fields.has("question")
-
-
-def _transcripts(stream: JsonStream) -> Iterator[_Value]:
-    """A transcript runs from its question, or its ChatML prompt, up to the next one."""
-    chatml = "<|im_start|>" in stream.head()
-    lines: list[str] = []
-    start, length, replied = stream.line, 0, False
-    try:
-        while line := stream.next_line():
-            if _starts_transcript(line, chatml, replied, bool(lines)):
-                if lines:
-                    yield _Value({"transcript": "".join(lines).strip()}, start)
-                lines, start, length, replied = [line], stream.line - 1, 0, False
-            elif lines and not _HEADING.match(line):
-                lines.append(line)
-                replied = replied or line.startswith("<|im_start|>assistant")
-            if (length := length + len(line)) > MAX_RECORD_LENGTH:
-                raise TooLongError
-        yield _Value({"transcript": "".join(lines).strip()}, start)
-    except InputError as error:
-        yield _Value(InputError(f"{error}; nothing after it can be read"), start)
-
-
-def _starts_transcript(line: str, chatml: bool, replied: bool, within: bool) -> bool:
-    if not chatml:
-        return bool(_TRANSCRIPT_START.match(line))
-    if not within:
-        return line.startswith("<|im_start|>")
-    return replied and line.startswith("<|im_start|>system")

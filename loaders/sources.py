@@ -16,7 +16,7 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".parquet", ".txt")
 MAX_EXPANSION = 200  # real logs expand 3 to 30 times
-_FREE_EXPANSION = 1 << 22
+_FREE_EXPANSION = 1 << 20
 
 
 class Source(NamedTuple):

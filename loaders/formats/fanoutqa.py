@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mcgraph.chain import Chain
+from mcgraph.chain import MAX_STEPS, Chain
 from mcgraph.errors import InputError
 from mcgraph.fields import Fields, as_text
 from mcgraph.loaders.format import Context, Format
@@ -33,6 +33,8 @@ def _add_steps(
         step = {"subquestion": node.text("question"), "answer": _spelled(node.take("answer"))}
         retrieval = {"modality": "text", "evidence": [evidence]} if title or evidence["id"] else {}
         steps.append({**step, **retrieval, "depends_on": sorted({*needs, *parts}), "metadata": node.rest()})
+        if len(steps) > MAX_STEPS:
+            raise InputError(f"decomposition: past the limit of {MAX_STEPS:,} steps")
         position_of[node.id("id")] = len(steps)
         positions.append(len(steps))
     return positions

@@ -1,22 +1,25 @@
 """OmniSearch trajectories: a list of actions, each the content of one tag or the result of a search."""
 
+import unicodedata
+
 from mcgraph.chain import Chain, Step
 from mcgraph.fields import Fields, plain_key
+from mcgraph.language.tokens import tokens
 from mcgraph.loaders.format import Context, Format
 from mcgraph.loaders.formats.predictions import rollout_of
 from mcgraph.transcripts.passages import passages_in
 from mcgraph.transcripts.results import parse_results
-from mcgraph.transcripts.transcript import Transcript
+from mcgraph.transcripts.transcript import Steps, Transcript
 from mcgraph.transcripts.turns import TAG, parse_search
 
 
 def _read_rollout(record: Fields, context: Context) -> Chain:
     record.require("trajectory")
-    steps = []
+    steps = Steps()
     said: dict[str, str | None] = {}
     for entry in record.children("trajectory"):
         entry.require("action")
-        action = plain_key(entry.text("action") or "")
+        action = "".join(tokens(unicodedata.normalize("NFKC", entry.text("action") or "")))
         if not action.endswith("result"):
             said[action] = TAG.sub("", entry.text("content") or "").strip() or None
             continue

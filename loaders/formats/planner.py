@@ -9,7 +9,7 @@ from mcgraph.loaders.format import Context, Format
 from mcgraph.loaders.formats.predictions import answer_is_prediction, rollout_of
 from mcgraph.loaders.formats.references import DEPENDS_ON, positions_of
 from mcgraph.transcripts.passages import passages_in
-from mcgraph.transcripts.transcript import Transcript
+from mcgraph.transcripts.transcript import Steps, Transcript
 
 _NODES = ("plan_nodes", "plan", "nodes")
 _ASKS = ("question", "subquestion")
@@ -20,7 +20,7 @@ def _read_rollout(record: Fields, context: Context) -> Chain:
     holder = record.child("trajectory") if record.inside("trajectory").has(*_NODES) else record
     holder.require(*_NODES)
     nodes = _in_working_order(holder.children(*_NODES), holder.path(*_NODES))
-    steps: list[Step] = []
+    steps = Steps()
     stands_for: list[list[int]] = []  # each node's step or, if it never searched, the steps that it rests on
     for node, needs in zip(nodes, positions_of(nodes), strict=True):
         positions = sorted({position for need in needs or () for position in stands_for[need - 1]})

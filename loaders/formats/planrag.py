@@ -8,7 +8,7 @@ from mcgraph.loaders.format import Context, Format
 from mcgraph.loaders.formats.predictions import rollout_of
 from mcgraph.loaders.records import read_object
 from mcgraph.transcripts.passages import passages_in
-from mcgraph.transcripts.transcript import Transcript
+from mcgraph.transcripts.transcript import Steps, Transcript
 
 CACHE = "retrieval_cache.json"
 
@@ -16,7 +16,7 @@ CACHE = "retrieval_cache.json"
 def _read_rollout(record: Fields, context: Context) -> Chain:
     record.require("iterations")
     cache = _cache(context)
-    steps = []
+    steps = Steps()
     for iteration in record.children("iterations"):
         if subquestion := iteration.text("sub_question"):
             found = cache.get(subquestion.strip())

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from mcgraph.fields import Fields
 
+_LONGEST_NAME = 200
 _GEN_AI_KINDS = {"execute_tool": "tool", "retrieval": "retriever", "chat": "llm", "invoke_agent": "agent"}
 
 
@@ -77,7 +78,7 @@ def _unboxed(value: Any) -> Any:
 
 
 def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict | list) and not name.startswith("gen_ai."):
+    if isinstance(value, dict | list) and not name.startswith("gen_ai.") and len(name) < _LONGEST_NAME:
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _flattened(f"{name}.{key}", inner)
     elif value is not None:

@@ -15,7 +15,7 @@ from mcgraph.transcripts.react import ACTION, read_react
 from mcgraph.transcripts.results import OPENING, is_results_turn, parse_results
 from mcgraph.transcripts.search_r1 import INFORMATION, read_search_r1
 from mcgraph.transcripts.tools import read_tool_calls
-from mcgraph.transcripts.transcript import Transcript
+from mcgraph.transcripts.transcript import Steps, Transcript
 from mcgraph.transcripts.turns import TAG, Action, parse_turn, split_reasoning
 
 MCSEARCH_TAG = re.compile("<(?:thought|sub[-_ ]?question|end)>", re.I)
@@ -95,7 +95,7 @@ def _read_replies(messages: Sequence[Message], search_tools: Collection[str]) ->
 
 
 def _read_tags(messages: Sequence[Message]) -> Transcript:
-    steps = []
+    steps = Steps()
     for message, reply in pairwise(messages):
         if message.role != "assistant" or reply.role == "assistant":
             continue

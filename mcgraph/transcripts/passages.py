@@ -4,10 +4,13 @@ import ast
 import json
 import re
 import warnings
-from typing import Any
+from typing import Any, TypeVar
 
-from mcgraph.chain import Evidence
-from mcgraph.fields import Fields, validated
+from mcgraph.chain import MAX_ID_LENGTH, MAX_RESULTS, Evidence
+from mcgraph.errors import InputError
+from mcgraph.fields import Fields
+
+T = TypeVar("T")
 
 IDS = (
     "id",
@@ -61,10 +64,10 @@ def passages_in(result: Any, *, pictures: bool = False) -> list[Evidence]:
         result = parsed
     found: list[Evidence] = []
     pending = [result]
-    while pending:
+    while pending and len(found) <= MAX_RESULTS:
         item = pending.pop()
-        if isinstance(item, list | tuple):
-            pending += reversed(item)
+        if isinstance(item, list):
+            pending += reversed(within_limit(item))
         elif isinstance(item, str):
             found += passages_in_text(whole(item), pictures=pictures)
         elif isinstance(item, dict):
@@ -75,7 +78,7 @@ def passages_in(result: Any, *, pictures: bool = False) -> list[Evidence]:
                 found.append(evidence)
             elif not fields.key("error", *IDS, *TEXTS):  # else it is a miss, and says so
                 pending += reversed([value for value in item.values() if isinstance(value, str | list)])
-    return found
+    return within_limit(found)
 
 
 def passage(fields: Fields) -> Evidence | None:
@@ -90,9 +93,10 @@ def passage(fields: Fields) -> Evidence | None:
     id = _id(fields, *names) or _id(about, *names)
     text = text or (caption if caption != title else None)
     image = _scalar(fields, "image", "image_path")
+    id = id if id and len(id) <= MAX_ID_LENGTH else None  # a long URL is no use as one
     if not (id or title or text or image):
         return None
-    return validated(Evidence, {"id": id, "title": title, "text": text, "image": image})
+    return Evidence(id=id, title=title, text=text, image=image)
 
 
 def passages_in_text(text: str, *, pictures: bool = False) -> list[Evidence]:
@@ -102,9 +106,9 @@ def passages_in_text(text: str, *, pictures: bool = False) -> list[Evidence]:
         return []
     before, *blocks = _NUMBERED.split(text)
     if blocks and len(before) <= _LONGEST_TITLE and "\n" not in before.strip():
-        parts = [_title_and_text(block) for block in blocks]
+        parts = [_title_and_text(block) for block in within_limit(blocks)]
     elif _QUOTED_TITLE.match(text):
-        parts = [_title_and_text(block) for block in _QUOTED_TITLE.split(text)]
+        parts = [_title_and_text(block) for block in within_limit(_QUOTED_TITLE.split(text)[1:])]
     else:
         parts = [(None, text)]
     if pictures:
@@ -114,7 +118,7 @@ def passages_in_text(text: str, *, pictures: bool = False) -> list[Evidence]:
 
 def titled_passages(text: str) -> list[Evidence] | None:
     """Paragraphs that each open with a title on a line of its own, as FlashRAG's `contents` do."""
-    parts = [_title_and_text(block) for block in text.strip().split("\n\n")]
+    parts = [_title_and_text(block) for block in text.strip().split("\n\n", MAX_RESULTS - 1)]
     titled = all(title and body and not title.endswith(":") for title, body in parts)
     return [Evidence(title=title, text=body) for title, body in parts] if titled else None
 
@@ -131,11 +135,17 @@ def structure_in(text: str) -> list[Any] | dict[str, Any] | None:
     return value if isinstance(value, list | dict) else None
 
 
+def within_limit(results: list[T]) -> list[T]:
+    if len(results) > MAX_RESULTS:
+        raise InputError(f"a search is past the limit of {MAX_RESULTS:,} results")
+    return results
+
+
 def _python_literal(text: str) -> Any:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return ast.literal_eval(text)
+            return json.loads(json.dumps(ast.literal_eval(text)))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError):
         return None
 

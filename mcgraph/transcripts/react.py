@@ -27,7 +27,7 @@ def read_react(text: str, search_tools: Collection[str]) -> Transcript:
         elif label == "thought":
             thought = content or None
         elif label == "action":
-            call = _CALL.match(content)
+            call = _CALL.match(content.partition("\n")[0]) or _CALL.match(content)
             tool, arguments = call.groups() if call else (content, None)
             log.add(tool, arguments, None)
         elif label == "action input" and tool:

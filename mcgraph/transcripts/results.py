@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from mcgraph.chain import Evidence
+from mcgraph.chain import MAX_ID_LENGTH, Evidence
 from mcgraph.transcripts.escaping import escape, unescape
-from mcgraph.transcripts.passages import passages_in_text, titled_passages
+from mcgraph.transcripts.passages import passages_in_text, titled_passages, within_limit
 
 OPENING = re.compile(
     r"contents? of retrieved (?:documents?|images?)[ \t]*:?|(?=no relevant (?:information|images?) found)",
@@ -53,9 +53,9 @@ def parse_results(text: str) -> list[Evidence] | None:
     body = text[opening.end() :]
     before, *blocks = _NUMBER.split(body)
     if not before.strip() and any(map(_STARTS_WITH_FIELD.match, blocks)):
-        return [item for block in blocks if (item := _labelled(block))]
+        return [item for block in within_limit(blocks) if (item := _labelled(block))]
     pictures = "image" in opening[0].lower()
-    if pictures and (captions := _CAPTION.findall(body)):
+    if pictures and (captions := within_limit(_CAPTION.findall(body))):
         return [Evidence(title=caption.replace("<image>", "").strip() or caption) for caption in captions]
     passages = passages_in_text(body.replace("<image>", ""), pictures=pictures)
     return (len(passages) == 1 and not passages[0].title and titled_passages(body)) or passages
@@ -77,5 +77,5 @@ def _indented(value: str) -> str:
 def _labelled(block: str) -> Evidence | None:
     fields = {label: unescape(value.replace("\n  ", "\n")) for label, value in _FIELD.findall(block)}
     title, text = fields.get("Title") or fields.get("Caption"), fields.get("Text")
-    id = fields.get("Id", "").strip() or None
+    id = fields.get("Id", "").strip()[:MAX_ID_LENGTH] or None
     return Evidence(id=id, title=title, text=text) if id or title or text else None

@@ -4,7 +4,7 @@ import re
 
 from mcgraph.chain import Step
 from mcgraph.transcripts.passages import passages_in
-from mcgraph.transcripts.transcript import Transcript
+from mcgraph.transcripts.transcript import Steps, Transcript
 
 INFORMATION = re.compile("<(information|result)>", re.I)
 _TAG = re.compile("<(/?)(think|search|information|result|answer)>", re.I)
@@ -16,7 +16,7 @@ _NAMED_TAGS = re.compile(r"<(\w{1,12})> and </\1>")
 def read_search_r1(text: str) -> Transcript:
     """A search is a step once its information follows. Tags inside the information are the passages' own."""
     text = _NAMED_TAGS.sub("", text)
-    steps: list[Step] = []
+    steps = Steps()
     thoughts: list[str] = []
     query = answer = None
     opened, start = "", 0

@@ -9,9 +9,10 @@ from mcgraph.chain import Evidence, Step
 from mcgraph.fields import Fields
 from mcgraph.transcripts.messages import Call, Message
 from mcgraph.transcripts.passages import passages_in, structure_in, whole
-from mcgraph.transcripts.transcript import Transcript
+from mcgraph.transcripts.transcript import Steps, Transcript
 from mcgraph.transcripts.turns import parse_turn, split_reasoning
 
+_LONGEST_NAME = 128
 _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SEARCHES = re.compile(r"search|retriev|look ?up|\b(?:hop|rag|google|bing|tavily|serp(?:er|api)|duck ?duck)")
 _SOURCES = re.compile(r"\b(?:wiki|wikipedia|kb|knowledge|corpus)\b")
@@ -27,7 +28,7 @@ class ToolLog:
     """Builds a transcript from tool calls that were carried out. `search_tools` overrides the guess."""
 
     def __init__(self, search_tools: Collection[str] = ()) -> None:
-        self._steps: list[Step] = []
+        self._steps = Steps()
         self._transcript = Transcript(self._steps)
         self._search_tools = {name.lower() for name in search_tools}
         self._results: list[tuple[Evidence, list[str]]] = []  # each with the pages read from it
@@ -105,10 +106,12 @@ def read_tool_calls(messages: Sequence[Message], search_tools: Collection[str]) 
             if before and before.role != "assistant":
                 waiting.clear()
             reasoning, said = split_reasoning(message.text)
+            thought = said.strip() or reasoning
             for call in message.calls:
                 by_id[call.id or ""] = len(calls)
                 waiting.append(len(calls))
-                calls.append((call, said.strip() or reasoning))
+                calls.append((call, thought))
+                thought = None
         elif message.role == "tool":
             while waiting and waiting[0] in results:
                 waiting.popleft()
@@ -131,7 +134,7 @@ def _parsed(arguments: Any) -> Any:
 
 
 def _words(name: str) -> str:
-    return " ".join(_WORD.findall(name)).lower()
+    return " ".join(_WORD.findall(name[:_LONGEST_NAME])).lower()
 
 
 def _inputs(arguments: Any, *names: str) -> list[str]:

@@ -3,8 +3,25 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from mcgraph.chain import Chain, Step
+from mcgraph.chain import MAX_STEPS, Chain, Step
+from mcgraph.errors import InputError
 from mcgraph.fields import validated
+
+MAX_TOTAL_RESULTS = 100_000
+
+
+class Steps(list[Step]):
+    """Steps that are refused as soon as they pass the limits, and not after a huge log has been read."""
+
+    results = 0
+
+    def append(self, step: Step) -> None:
+        self.results += len(step.evidence or ())
+        if len(self) == MAX_STEPS:
+            raise InputError(f"the log is past the limit of {MAX_STEPS:,} steps")
+        if self.results > MAX_TOTAL_RESULTS:
+            raise InputError(f"the log is past the limit of {MAX_TOTAL_RESULTS:,} results")
+        super().append(step)
 
 
 @dataclass

@@ -1,0 +1,37 @@
+"""A plain-text file of transcripts, as ReAct and Search-R1 scripts print them."""
+
+import re
+from collections.abc import Iterator
+
+from mcgraph.loaders.json_stream import MAX_RECORD_LENGTH, JsonStream, TooLongError
+
+TRANSCRIPT_START = re.compile(r"^(?:Question(?: \d+)?:|<\|im_start\|>(?:system|user))", re.M | re.I)
+_HEADING = re.compile(r"-{5}|#{5}|={5}|BEGIN TRIAL|Trial summary")
+
+
+def transcripts(stream: JsonStream) -> Iterator[tuple[dict[str, str], int]]:
+    """Each transcript as a record, with its line. One runs from its question, or ChatML prompt, to the next."""
+    opening = TRANSCRIPT_START.search(stream.head())
+    marker = opening[0] if opening and opening[0].startswith("<") else None
+    lines: list[str] = []
+    start = length = 0
+    while line := stream.next_line():
+        if _starts_transcript(line, marker, lines):
+            if lines:
+                yield {"transcript": "\n".join(lines).strip()}, start
+            lines, start, length = [line.rstrip()], stream.line - line.count("\n"), 0
+        elif lines and not _HEADING.match(line):
+            lines.append(line.rstrip())
+        if (length := length + len(line)) > MAX_RECORD_LENGTH:
+            raise TooLongError
+    yield {"transcript": "\n".join(lines).strip()}, start
+
+
+def _starts_transcript(line: str, marker: str | None, lines: list[str]) -> bool:
+    if not marker:
+        return bool(TRANSCRIPT_START.match(line))
+    if not line.startswith(marker):
+        return False
+    # With no system turns, a user turn opens a transcript only after an answer.
+    last = next(filter(None, reversed(lines)), "")
+    return not lines or marker.endswith("system") or "</answer>" in last or "Final Answer" in last

@@ -1,0 +1,39 @@
+import pytest
+
+from mcgraph import Chain
+from mcgraph.alignment.joining import join
+from mcgraph.errors import InputError
+
+GOLD = [
+    Chain(id="dev_0", question="Who built the mill?"),
+    Chain(id="dev_1", question="Who built the barn?"),
+    Chain(id="a1f", question="Where is the café?"),
+    Chain(id="2hop__1", question="What is this?", images=["1.jpg"]),
+    Chain(id="2hop__2", question="What is this?", images=["2.jpg"]),
+]
+
+
+@pytest.mark.parametrize(
+    ("rollout", "expected"),
+    [
+        ({"id": "dev_1"}, "dev_1"),
+        ({"question": " WHERE is\xa0the cafe\u0301"}, "a1f"),
+        ({"id": "a1f", "question": "Reworded."}, "a1f"),
+        ({"id": "dev_0", "question": "Who built the barn?"}, "dev_1"),
+        ({"id": "dev_0", "question": "Who built the bridge?"}, None),
+        ({"id": "dev_0", "question": "Answer briefly. Who built the mill?"}, "dev_0"),
+        ({"id": "musique_2hop__2", "question": "What is this?"}, "2hop__2"),
+        ({"id": "musique_2hop__2"}, "2hop__2"),
+        ({"id": "nq_dev_0"}, None),
+        ({"question": "What is this?", "images": ["2.jpg"]}, "2hop__2"),
+        ({"question": "What is this?"}, None),
+    ],
+)
+def test_a_rollout_joins_its_own_gold_or_none(rollout, expected):
+    pairs, unmatched = join([Chain(**rollout)], GOLD)
+    assert ([gold.id for _, gold in pairs], len(unmatched)) == (([expected], 0) if expected else ([], 1))
+
+
+def test_two_different_rollouts_of_one_question_are_refused():
+    with pytest.raises(InputError, match="two different rollouts answer question dev_0"):
+        join([Chain(id="dev_0"), Chain(question="Who built the mill?", answer="I")], GOLD)
