@@ -31,5 +31,5 @@ def _comparable(prediction: str, reference: str) -> tuple[list[str], list[str]]:
 
 
 def _f1(predicted: list[str], expected: list[str]) -> float:
-    shared = (Counter(predicted) & Counter(expected)).total()
+    shared = len(expected) if predicted == expected else (Counter(predicted) & Counter(expected)).total()
     return 2 * shared / (len(predicted) + len(expected)) if shared else 0.0

@@ -1,17 +1,14 @@
 """Which gold steps a search was meant for, by what it asks."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
-from functools import lru_cache
-from math import sqrt
 
 from mcgraph.alignment.asking import gold_asks
 from mcgraph.alignment.lazy import lazy
+from mcgraph.alignment.likeness import FRAMING, RELATIONS, Targets, as_terms, targets, telling_terms, terms
 from mcgraph.alignment.similarity import cosines
 from mcgraph.chain import Chain
-from mcgraph.language.lexicon import FRAMING_WORDS, RELATION_WORDS
-from mcgraph.language.words import name_stems, names, stem, stems
+from mcgraph.language.words import name_stems, names, stems
 
 _ALIKE = 0.28  # the likeness from which a search counts as an attempt
 _FAINTLY_ALIKE = 0.15  # enough for a step that is still open, if something else points to it too
@@ -19,38 +16,11 @@ _THE_SAME = 0.9  # a search this like one step asks for no other
 _NEARLY_AS_ALIKE = 0.85  # an open step wins over a recovered one within this share of its likeness
 _LIKE_THE_QUESTION = 0.45
 _MOST_WORDS_ADDED = 2  # by a rewording of the same question
-_FRAMING_WEIGHT = 0.2
 _UNRELATED_COSINE = 0.35
-_ROOT_LENGTH = 5  # letters that "director" shares with "directed", and "visitors" with "visited"
+_ROUNDING = 1e-9
 
 _QUALIFIER = re.compile(r" \([^()]*\)$")
-_RELATION_OF = {stem(word): group.split()[0] for group in RELATION_WORDS for word in group.split()}
-
-
-def _root(word_stem: str) -> str:
-    return _RELATION_OF.get(word_stem) or (word_stem if word_stem[0].isdigit() else word_stem[:_ROOT_LENGTH])
-
-
-_FRAMING = stems(FRAMING_WORDS)
-_OTHER_SUBJECTS = set(_RELATION_OF.values()) - {"film", "located", "date"}  # these three only reword
-
-
-@lru_cache(maxsize=1 << 14)
-def _terms(text: str) -> dict[str, float]:
-    return {_root(found): _FRAMING_WEIGHT if found in _FRAMING else 1.0 for found in sorted(stems(text))}
-
-
-def _are_namesakes(term: str, one: str, other: str) -> bool:
-    """Whether the word is part of two different names, as in "Marie Curie" and "Pierre Curie"."""
-    first, second = (
-        next((set(_terms(name)) for name in names(text) if term in _terms(name)), set())
-        for text in (one, other)
-    )
-    return bool(first - second and second - first)
-
-
-def _telling(text: str) -> set[str]:
-    return {term for term, weight in _terms(text).items() if weight == 1}
+_OTHER_SUBJECTS = RELATIONS - {"film", "located", "date"}  # these three only reword
 
 
 class Intents:
@@ -62,17 +32,16 @@ class Intents:
         self._gold_steps = gold.steps or []
         self._model = model
         self._readings: dict[int, tuple[str, dict[int, float]]] = {}
-        self._sizes: dict[str, float] = {}
 
     @lazy
     def _asks(self) -> dict[int, str]:
         return {position: asks for position, asks in gold_asks(self._gold).items() if asks}
 
     @lazy
-    def _rarity(self) -> dict[str, float]:
-        """A word that every step has tells them apart least."""
-        counts = Counter([term for asks in self._asks.values() for term in _terms(asks)])
-        return {term: 1 / sqrt(count) for term, count in counts.items() if count > 1}
+    def _targets(self) -> Targets:
+        return targets(
+            tuple(self._asks.get(position, "") for position in range(1, len(self._gold_steps) + 1))
+        )
 
     def likeness(self, position: int) -> dict[int, float]:
         """For each gold step, how alike the search at `position` is."""
@@ -86,11 +55,13 @@ class Intents:
         wording, row = self._reading(position)
         best = max(row.values(), default=0.0)
         if best >= _THE_SAME or not wording:
-            return [gold for gold, alike in row.items() if alike == best > 0]
+            return [gold for gold, alike in row.items() if alike and alike >= best - _ROUNDING]
         near = [gold for gold, alike in row.items() if alike >= max(_ALIKE, _NEARLY_AS_ALIKE * best)]
         near = [gold for gold in near if gold in still_open] or near
         if len(near) > 1:
-            shared = {gold: _telling(wording).intersection(_terms(self._asks.get(gold, ""))) for gold in near}
+            shared = {
+                gold: telling_terms(wording).intersection(terms(self._asks.get(gold, ""))) for gold in near
+            }
             near = [gold for gold in near if shared[gold] == shared[max(near, key=row.__getitem__)]]
         aims = [gold for gold in near if gold in found][:1] or near[:1]
         for gold in sorted(still_open, key=row.__getitem__, reverse=True):
@@ -101,76 +72,58 @@ class Intents:
     def asks_for(self, position: int, gold: int) -> bool:
         """Whether the step asks just what the gold step does, so that their answers can be compared."""
         asks = self._asks.get(gold)
-        if not asks or self._steps[position - 1].asks == self._gold_steps[gold - 1].asks:
+        if not asks or terms(self._steps[position - 1].asks) == terms(asks):
             return True
         wording, row = self._reading(position)
-        if row[gold] < max(_ALIKE, *row.values()):
+        if row[gold] < max(_ALIKE, *row.values()) - _ROUNDING:
             return False
-        answer = _telling(self._gold_steps[gold - 1].answer or "").difference(_terms(asks))
-        if answer and answer.issubset(_terms(wording)):
+        answer = telling_terms(self._gold_steps[gold - 1].answer or "").difference(terms(asks))
+        if answer and answer.issubset(terms(wording)):
             return False  # it has the answer already, and asks on from there
-        beyond = _telling(wording).difference(_terms(asks), answer)
+        beyond = telling_terms(wording).difference(terms(asks), answer)
         like_the_question = self._like_the_question(wording)
-        spans_other_steps = any(not beyond.isdisjoint(_terms(other)) for other in self._asks.values())
+        spans_other_steps = any(not beyond.isdisjoint(terms(other)) for other in self._asks.values())
         if like_the_question > row[gold] and (spans_other_steps or like_the_question >= _THE_SAME):
             return False
         if not beyond:
             return True
-        added = beyond.difference(map(_root, name_stems(wording)))
+        added = beyond.difference(as_terms(name_stems(wording)))
         if len(added) > _MOST_WORDS_ADDED or not added.isdisjoint(_OTHER_SUBJECTS):
             return False  # "the nationality of the director" is not "the director"
-        relation = {_root(found) for found in stems(asks) - name_stems(asks) - _FRAMING}
-        return not relation or not relation.isdisjoint(_terms(wording))
+        relation = as_terms(stems(asks) - name_stems(asks) - FRAMING)
+        return not relation or not relation.isdisjoint(terms(wording))
 
     def _reading(self, position: int) -> tuple[str, dict[int, float]]:
         """The step's words and their likenesses. The query counts if the sub-question tells too little."""
         if position not in self._readings:
             step = self._steps[position - 1]
-            wording, row = step.asks, self._row(step.asks)
+            wording = step.asks
+            row = self._row(wording)
             if step.query and step.query != wording and max(row.values(), default=0.0) < _ALIKE:
                 by_query = self._row(step.query)
-                wording, row = (
-                    f"{wording} {step.query}",
-                    {gold: max(row[gold], by_query[gold]) for gold in row},
-                )
+                row = {gold: max(row[gold], by_query[gold]) for gold in row}
+                wording = f"{wording} {step.query}"
             if not wording and "image" in step.modalities:  # a search by the input image
                 row |= {gold: _ALIKE for gold in row if "image" in self._gold_steps[gold - 1].modalities}
             self._readings[position] = wording, row
         return self._readings[position]
 
     def _row(self, wording: str) -> dict[int, float]:
-        row = {}
-        for gold, step in enumerate(self._gold_steps, 1):
-            if asks := self._asks.get(gold):
-                row[gold] = self._alike(wording, asks)
-            else:  # where the gold has only titles, a search that names the page attempts it
-                titles = (stems(_QUALIFIER.sub("", item.title or "")) for item in step.evidence or ())
-                row[gold] = _ALIKE if any(title and title <= stems(wording) for title in titles) else 0.0
+        row = self._targets.likeness(wording)
+        for gold in (
+            row.keys() - self._asks.keys()
+        ):  # where the gold has only titles, naming the page attempts it
+            cited = self._gold_steps[gold - 1].evidence or ()
+            titles = (stems(_QUALIFIER.sub("", item.title or "")) for item in cited)
+            row[gold] = _ALIKE if any(title and title <= stems(wording) for title in titles) else 0.0
         if self._model and wording:
             (found,) = cosines([wording], list(self._asks.values()), self._model)
             for gold, cosine in zip(self._asks, found, strict=True):
                 row[gold] = max(row[gold], min(1.0, (cosine - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)))
         return row
 
-    def _alike(self, one: str, other: str) -> float:
-        """A cosine over weighted words."""
-        if one == other:
-            return 1.0
-        first, second, rarity = _terms(one), _terms(other), self._rarity
-        shared = [term for term in first if term in second]
-        if not shared or (len(shared) == 1 and _are_namesakes(shared[0], one, other)):
-            return 0.0
-        overlap = sum([min(first[term], second[term]) * rarity.get(term, 1.0) for term in shared])
-        return overlap / sqrt(self._size(one) * self._size(other))
-
-    def _size(self, text: str) -> float:
-        if text not in self._sizes:
-            rarity = self._rarity
-            self._sizes[text] = sum([weight * rarity.get(term, 1.0) for term, weight in _terms(text).items()])
-        return self._sizes[text]
-
     def _like_the_question(self, wording: str) -> float:
-        return self._alike(wording, self._gold.question or "")
+        return self._targets.likeness_between(wording, self._gold.question or "")
 
     def _also_asks(
         self, wording: str, gold: int, alike: float, aims: list[int], still_open: Collection[int]
@@ -183,11 +136,11 @@ class Intents:
         if alike < _FAINTLY_ALIKE:
             return False
         asks = self._asks[gold]
-        shared = _telling(wording).intersection(_terms(asks))
+        shared = telling_terms(wording).intersection(terms(asks))
         if not aims:
             return len(shared) > 1
-        if not shared.difference(*(_terms(self._asks.get(aim, "")) for aim in aims)):
+        if not shared.difference(*(terms(self._asks.get(aim, "")) for aim in aims)):
             return False
         # "The spouse of the author of X" can't be a search for a spouse whose name is still unknown.
-        names_its_subject = not names(asks) or any(_terms(name).keys() <= shared for name in names(asks))
+        names_its_subject = not names(asks) or any(terms(name).keys() <= shared for name in names(asks))
         return names_its_subject or not any(aim in still_open for aim in aims)

@@ -57,7 +57,9 @@ class Passes:
         return first
 
     def _open_at(self, position: int) -> list[int]:
-        return [hop for hop in self._hops if self._recovered_at.get(hop, position) >= position]
+        """The hops that no earlier step recovered."""
+        recovered_at = self._recovered_at
+        return [hop for hop in self._hops if recovered_at.get(hop, position) >= position]
 
     @lazy
     def _hit_pairs(self) -> dict[int, int]:
@@ -66,8 +68,10 @@ class Passes:
         return heaviest_pairs({hop: self._claims_to(hop) for hop in self.hits or {}})
 
     def _claims_to(self, hop: int) -> dict[int, float]:
-        """Many results can bear out one answer. The step that asked for it has the best claim, and one that
-        asked for something else in vain has none."""
+        """Of the steps that bear out a hop, one that asked for it comes first.
+
+        One that asked for another hop in vain has no claim: it is that hop's attempt.
+        """
         claims = {}
         for at in (self.hits or {})[hop]:
             aims, likeness = self._aims[at], self._intents.likeness(at)
@@ -80,13 +84,11 @@ class Passes:
         """For each search, the gold steps that it attempts. Where every hop has a hit, hits need none."""
         all_hit = self._by_evidence and len(self._hit_pairs) == len(self._hops)
         settled = set(self._hit_pairs.values()) if all_hit else ()
-        return {
-            at: self._intents.aims(
-                at, self._open_at(at), [h for h, first in self._recovered_at.items() if first == at]
-            )
-            for at in self._searches
-            if at not in settled
-        }
+        first_found: dict[int, list[int]] = {}
+        for hop, at in self._recovered_at.items():
+            first_found.setdefault(at, []).append(hop)
+        unsettled = (at for at in self._searches if at not in settled)
+        return {at: self._intents.aims(at, self._open_at(at), first_found.get(at, ())) for at in unsettled}
 
     @lazy
     def pairs(self) -> list[Pair]:

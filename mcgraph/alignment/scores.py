@@ -77,7 +77,7 @@ class Scores:
             return retrievers_by_id(self.rollout, self.gold) or self._retrievers_within(None)
         return self._retrievers_within(options.top_k)
 
-    @property
+    @lazy
     def hps(self) -> float | None:
         """Hit per step: the share of gold hops that pair, one to one, with a step that has their evidence."""
         retrievers = self.retrievers
@@ -85,8 +85,16 @@ class Scores:
 
     def hps_at(self, top_k: int | None) -> float | None:
         """`hps` when only each step's first `top_k` results count."""
+        if self.options.top_k is None and (top_k is None or top_k >= self._lowest_rank):
+            return self.hps
         retrievers = self._retrievers_within(top_k)
         return most_pairs(retrievers) / len(retrievers) if retrievers else None
+
+    @lazy
+    def _lowest_rank(self) -> int:
+        return max(
+            [rank for ranks in (self._best_ranks or {}).values() for rank in ranks.values()], default=0
+        )
 
     def soft_hps(self, tau: float) -> float | None:
         """`hps` where evidence also counts as shared from an embedding similarity of `tau` up.

@@ -88,7 +88,7 @@ def _doubt_the_modality(case: Case, notes: Notes, hop: int, reason: str) -> None
 
 
 def _may_share(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    return not one or not other or not set(one).isdisjoint(other)
+    return one == other or not one or not other or not set(one).isdisjoint(other)
 
 
 def _subject(case: Case, hop: int) -> str:

@@ -105,6 +105,8 @@ def numbers(text: str) -> frozenset[str]:
     >>> sorted(numbers("One of the first three, with 1,250 seats since May 4th"))
     ['1250', '3', '4']
     """
+    if not any(found[0].isdigit() for found in stem_sequence(text)):
+        return frozenset()
     return frozenset(
         _STEMS[word]
         for word in words(text)
