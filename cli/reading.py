@@ -15,7 +15,7 @@ from mcgraph.loaders.scores import evidence_keys, score_coverage
 
 
 def reading_options(command: Command) -> Command:
-    """Add `--format`, `--map`, `--corpus`, `--search-tool` and `--skip-invalid`, and pass them as `reader`."""
+    """Add `--format`, `--map`, `--corpus`, `--search-tool` and `--skip-invalid`, passed as `reader`."""
 
     @click.option("--format", "file_format", metavar="NAME", help="The files' format.  [default: recognised]")
     @click.option(

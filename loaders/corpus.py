@@ -19,8 +19,8 @@ def read_corpus(paths: Paths) -> Iterator[Evidence]:
     """The items of a corpus, one at a time. A picture's caption is its title.
 
     Reads records with `id`, `title`, `text` and `image`, FlashRAG's `contents`, and WebQA's facts. WebQA's
-    pictures have their id as `image`, its facts have their question's key as `metadata["cluster"]`, and a fact
-    that several questions list comes once.
+    pictures have their id as `image`, its facts have their question's key as `metadata["cluster"]`, and a
+    fact that several questions list comes once.
     """
     seen: set[str | None] = set()
     for record in read_records(paths):

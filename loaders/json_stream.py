@@ -174,7 +174,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(fields) < len(pairs):
         for key, value in pairs:
             if fields[key] != value:
-                raise InputError(f"the key {ascii(key[:60])} is given twice, with different values")
+                raise InputError(f"the key {key[:60]!a} is given twice, with different values")
     return fields
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from mcgraph.chain import Chain, Evidence, Step
 from mcgraph.errors import InputError, name_some
 from mcgraph.fields import Fields
-from mcgraph.loaders.format import Context, Format
+from mcgraph.loaders.format import Context
 from mcgraph.loaders.formats import chat, native
 from mcgraph.loaders.formats.references import positions_of
 from mcgraph.loaders.records import read_records

@@ -10,7 +10,7 @@ _HEADING = re.compile(r"-{5}|#{5}|={5}|BEGIN TRIAL|Trial summary")
 
 
 def transcripts(stream: JsonStream) -> Iterator[tuple[dict[str, str], int]]:
-    """Each transcript as a record, with its line. One runs from its question, or ChatML prompt, to the next."""
+    """Each transcript, from its question or ChatML prompt up to the next, with its line number."""
     opening = TRANSCRIPT_START.search(stream.head())
     marker = opening[0] if opening and opening[0].startswith("<") else None
     lines: list[str] = []

@@ -13,7 +13,7 @@ from mcgraph.fields import Fields, plain_error
 from mcgraph.loaders.corpus import fill_evidence
 from mcgraph.loaders.format import Context, Format
 from mcgraph.loaders.formats.planrag import CACHE
-from mcgraph.loaders.formats.predictions import failed_rollout
+from mcgraph.loaders.formats.predictions import IDS, failed_rollout
 from mcgraph.loaders.mapping import FieldMapping, MappingLike
 from mcgraph.loaders.recognition import Recognised, format_named, recognise
 from mcgraph.loaders.records import OnInvalid, Record, UnknownFormatError, records_of, refuse
@@ -102,7 +102,7 @@ def _read(
     gather = found.format.gather
     for record in gather(records) if gather else records:
         fields = Fields(record.data)
-        if record.key and not record.key.isdigit() and not fields.has("id"):
+        if record.key and not fields.has(*IDS):
             fields = Fields({**record.data, "id": record.key})
         try:
             failed = found.as_rollouts and fields.peek("error") and not found.format.recognises(fields)

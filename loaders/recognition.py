@@ -68,8 +68,9 @@ def recognise(
         return None
     if not matches:
         if not any(native.could_be_chain(Fields(record.data), record.key) for record in sample):
+            keys = name_some(sample[0].data, 8) or "none"
             raise UnknownFormatError(
-                f"{sample[0].place}: no known format has these keys: {name_some(sample[0].data, 8) or 'none'}. "
+                f"{sample[0].place}: no known format has these keys: {keys}. "
                 "--map says which field is which, such as --map question=prompt"
             )
         matches = [native.FORMAT]

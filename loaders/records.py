@@ -1,4 +1,4 @@
-"""Any file as a stream of JSON objects: JSON Lines, an array, an object of records, Parquet or transcripts."""
+"""Any file as a stream of JSON objects: JSON Lines, an array, keyed records, Parquet or transcripts."""
 
 import gzip
 import io
@@ -6,6 +6,7 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from functools import reduce
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
@@ -20,6 +21,7 @@ from mcgraph.loaders.sources import Paths, Source, find_sources, open_source
 OnInvalid = Callable[[InputError], None]
 """Called for a record that can't be read. If it returns, reading goes on."""
 
+_OWN_FIELDS = ("id", "question", "query", "answer", "steps", "messages")
 _WRAPPERS = ("data", "records", "results", "examples", "items", "rows", "questions", "chains", "rollouts")
 # An object whose first value is an object, or that has a wrapper's list before any other list or object.
 _RECORDS_AHEAD = re.compile(
@@ -109,7 +111,7 @@ def _values(source: Source, on_invalid: OnInvalid) -> Iterator[_Value]:
             else:
                 raise UnknownFormatError(
                     f"{source.name}: not JSON, JSON Lines, Parquet or an agent's transcript; "
-                    f"it starts with {ascii(stream.head()[:30].splitlines()[0])}"
+                    f"it starts with {stream.head()[:30].splitlines()[0]!a}"
                 )
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         on_invalid(InputError(f"{source.name}: the gzip file is cut off or damaged ({error})"))
@@ -186,9 +188,10 @@ def _unwrap(value: Any, line: int) -> list[_Value]:
     """The records in a file's only value: those that it wraps or keys, or else itself."""
     if isinstance(value, dict) and value:
         fields = Fields(value)
-        if not fields.has("question", "steps", "messages") and fields.first_item(*_WRAPPERS).data:
+        if not fields.has(*_OWN_FIELDS) and fields.first_item(*_WRAPPERS).data:
             return [_Value(item) for item in fields.peek(*_WRAPPERS)]
-        if all(isinstance(item, dict) for item in value.values()):
+        keys = (set(item) if isinstance(item, dict) else set() for item in value.values())
+        if reduce(set.intersection, keys):  # records of one kind have a key in common
             return [_Value(item, key=key) for key, item in value.items()]
     return [_Value(value, line)]
 

@@ -91,7 +91,7 @@ class Recorder:
         images: Iterable[str | Path] = (),
         **metadata: Any,
     ) -> Iterator[Rollout]:
-        """Record one question. An exception in the block is written as the rollout's `failure`, and goes on."""
+        """Record one question. An exception in the block is noted as its `failure`, and raised again."""
         given = {"id": id, "question": question, "images": list(images), "metadata": metadata}
         chain = validated(Chain, _as_json(given))
         if chain.name in self:

@@ -83,7 +83,7 @@ def _chain_rows(chain: Chain) -> Iterator[tuple[str, object]]:
 
 
 def _step_rows(position: int, step: Step) -> Iterator[tuple[str, object]]:
-    needs = step.depends_on and f"depends on {name_some(step.depends_on)}"
+    needs = f"depends on {name_some(step.depends_on)}" if step.depends_on else None
     yield f"step {position}", plain(", ".join(filter(None, [step.modality or "no modality", needs])), "cyan")
     yield "  asks", step.subquestion
     yield "  query", step.query != step.subquestion and step.query

@@ -12,8 +12,11 @@ def gold_of(record: Fields, steps: list[dict[str, Any]] | None, **given: Any) ->
     record.take("output")
     record.take(*PREDICTIONS)
     if "answer" not in given:
-        answers = record.texts("golden_answers") or record.texts("answer") or [None]
-        given |= {"answer": answers[0], "aliases": answers[1:] + record.texts("answer_aliases", "aliases")}
+        answers = record.texts("golden_answers") or record.texts("answer")
+        given |= {
+            "answer": next(iter(answers), None),
+            "aliases": answers[1:] + record.texts("answer_aliases", "aliases"),
+        }
     named = {"id": record.id(*IDS), "question": record.text("question", "input"), "steps": steps}
     return validated(Chain, named | given | {"metadata": metadata_of(record)})
 

@@ -12,7 +12,7 @@ from mcgraph.loaders.formats.gold import gold_of, holds, lifted
 def supporting_pages(record: Fields) -> list[dict[str, Any]]:
     """Each supporting page as evidence, with its supporting sentences where the record has them."""
     record.require("supporting_facts")
-    sentences = {title: body for title, body in _pairs(record, "context", "sentences", "content")}
+    sentences = dict(_pairs(record, "context", "sentences", "content"))
     cited: dict[str, set[int]] = {}
     for title, number in _pairs(record, "supporting_facts", "sent_id"):
         cited.setdefault(title, set()).update([int(float(number))] if _is_count(number) else [])

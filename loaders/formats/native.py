@@ -8,9 +8,11 @@ from mcgraph.chain import Chain, Evidence, Step
 from mcgraph.errors import InputError, name_some
 from mcgraph.fields import Fields, plain_key, validated
 from mcgraph.loaders.format import Context, Format
-from mcgraph.loaders.formats.predictions import PREDICTIONS
+from mcgraph.loaders.formats.predictions import PREDICTIONS, prediction_key
 
-_NAMES = {model: {plain_key(name): name for name in model.model_fields} for model in (Chain, Step, Evidence)}
+_NAMES: dict[type[BaseModel], dict[str, str]] = {
+    model: {plain_key(name): name for name in model.model_fields} for model in (Chain, Step, Evidence)
+}
 _PARTS: dict[type[BaseModel], tuple[str, type[BaseModel]]] = {
     Chain: ("steps", Step),
     Step: ("evidence", Evidence),
@@ -32,7 +34,7 @@ def read_chain(record: Fields, context: Context) -> Chain:
 
 
 def read_rollout(record: Fields, context: Context) -> Chain:
-    key = record.key(*PREDICTIONS)
+    key = prediction_key(record)
     if key is None:
         return read_chain(record, context)
     prediction, answer = record.text(key), record.take("answer")
@@ -58,7 +60,8 @@ def _respelled(data: Any, model: type[BaseModel]) -> Any:
     """The record with the model's spelling of its keys."""
     if not isinstance(data, dict):
         return data
-    known, fields = model.__pydantic_fields__, {}
+    known = model.__pydantic_fields__
+    fields: dict[str, Any] = {}
     for key, value in data.items():
         name = key if key in known else _NAMES[model].get(plain_key(key), key)
         if name != key and (name in data or name in fields):

@@ -5,7 +5,7 @@ import re
 from mcgraph.chain import Topology
 from mcgraph.fields import Fields
 
-_MENTION = re.compile(r"\b(?:images?|pictur(?:es?|ed)|photos?|photograph(?:s|ed)?)\b", re.I)
+_MENTION = re.compile(r"\b(?:image|picture|photo)s?\b", re.I)
 
 
 def picture_ids(record: Fields) -> list[str]:

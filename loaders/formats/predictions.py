@@ -18,8 +18,12 @@ PREDICTIONS = (
     "predicted_answer",
     "pred_answer",
     "model_answer",
+    "agent_answer",
+    "generated_answer",
     "final_answer",
 )
+# With no transcript in the record, what the model wrote is its prediction too.
+_OUTPUTS = ("response", "model_response", "output", "model_output", "generation", "completion")
 REFERENCES = (
     "gold",
     "gold_answer",
@@ -65,9 +69,15 @@ def metadata_of(record: Fields) -> dict[str, Any]:
     return given | record.rest()
 
 
+def prediction_key(record: Fields) -> str | None:
+    """The field that holds the prediction, if it isn't `answer`."""
+    written = (record.key(name) for name in _OUTPUTS if isinstance(record.peek(name), str))
+    return record.key(*PREDICTIONS) or next(written, None)
+
+
 def answer_is_prediction(record: Fields) -> str | None:
-    """For logs that call their prediction `answer`, and the gold's something else."""
-    return record.text(*PREDICTIONS) if record.key(*PREDICTIONS) else record.text("answer")
+    """For logs that call their prediction `answer`, unless another field holds it."""
+    return record.text(prediction_key(record) or "answer")
 
 
 def _is_answer(prediction: str, transcript: Transcript) -> bool:
@@ -78,11 +88,11 @@ def _is_answer(prediction: str, transcript: Transcript) -> bool:
 
 def _recognises(record: Fields) -> bool:
     named = record.has(*IDS, *QUESTIONS)
-    return named and bool(record.key(*PREDICTIONS) or (record.has("answer") and record.has(*REFERENCES)))
+    return named and bool(prediction_key(record) or (record.has("answer") and record.has(*REFERENCES)))
 
 
 def _read_rollout(record: Fields, context: Context) -> Chain:
-    if not record.has(*REFERENCES) and not record.key(*PREDICTIONS):
+    if not record.has(*REFERENCES) and not prediction_key(record):
         record.require(*PREDICTIONS)
     return rollout_of(record, Transcript(), answer_is_prediction(record))
 

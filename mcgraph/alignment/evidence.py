@@ -10,6 +10,7 @@ from typing import Literal
 from mcgraph.chain import Chain, Evidence, Step
 
 EvidenceKey = Literal["id", "title", "text"]
+_Citations = list[tuple[int, Evidence]]
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _TYPOGRAPHY = str.maketrans("_’‘“”–—", " ''\"\"--")
@@ -23,24 +24,30 @@ def shared_evidence(
     rollout: Chain, gold: Chain, key: EvidenceKey, top_k: int | None = None
 ) -> Iterator[tuple[int, int, int, Evidence]]:
     """Yield (rollout position, rank, gold position, gold item) wherever a result is gold evidence."""
-    by_name: dict[EvidenceKey, dict[str, list[tuple[int, Evidence]]]] = {}
+    by_name, by_text = _cited(gold, key)
+    for position, step in enumerate(rollout.steps or (), 1):
+        for rank, found in enumerate((step.evidence or ())[:top_k], 1):
+            if key != "text":
+                same = by_name.get(_name(found, key), [])
+            else:
+                same = [(at, item) for at, item in by_text if _same_passage(found, item)]
+                same += by_name.get(_name(found, "title"), []) if _is_picture(found, step) else []
+            for gold_position, item in same:
+                yield position, rank, gold_position, item
+
+
+def _cited(gold: Chain, key: EvidenceKey) -> tuple[dict[str, _Citations], _Citations]:
+    """The gold's items that go by an id or a title, under that name, and those that go by their text."""
+    by_name: dict[str, _Citations] = {}
     by_text = []
     for position, step in enumerate(gold.steps or (), 1):
         for item in step.evidence or ():
             usable = usable_key(item, step, key)
             if usable == "text":
                 by_text.append((position, item))
-            elif usable:
-                by_name.setdefault(usable, {}).setdefault(_name(item, usable), []).append((position, item))
-    for position, step in enumerate(rollout.steps or (), 1):
-        for rank, found in enumerate((step.evidence or ())[:top_k], 1):
-            for usable, named in by_name.items():
-                if usable == key or _is_picture(found, step):
-                    for gold_position, item in named.get(_name(found, usable), ()):
-                        yield position, rank, gold_position, item
-            for gold_position, item in by_text:
-                if _same_passage(found, item):
-                    yield position, rank, gold_position, item
+            elif usable and (name := _name(item, usable)):
+                by_name.setdefault(name, []).append((position, item))
+    return by_name, by_text
 
 
 def usable_key(item: Evidence, step: Step, key: EvidenceKey) -> EvidenceKey | None:

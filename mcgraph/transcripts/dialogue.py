@@ -19,7 +19,8 @@ from mcgraph.transcripts.transcript import Steps, Transcript
 from mcgraph.transcripts.turns import TAG, Action, parse_turn, split_reasoning
 
 MCSEARCH_TAG = re.compile("<(?:thought|sub[-_ ]?question|end)>", re.I)
-_QUESTION_LABEL = re.compile(r"\b[Qq]uestion: ?")
+_QUESTION_LABEL = re.compile(r"(?<![\w-])(?:[Qq]uestion|QUESTION): ?")
+_STARTER = re.compile(r"(?:(?:please|now|let's) )?(?:begin|start|go|proceed)?[.!]?", re.I)
 _RESULTS_LINE = re.compile(f"^(?={OPENING.pattern})", re.I | re.M)
 _TURN_START = re.compile("<(?:think|thought|sub[-_ ]?question|search|end)>", re.I)
 _SEARCH_R1_PROMPT = "<information> and </information>"
@@ -54,8 +55,8 @@ def chain_from_text(
 ) -> Chain:
     """The rollout in one running text, with or without ChatML: Search-R1 tags, MC-Search tags or ReAct.
 
-    >>> chain_from_text("<search>Oslo</search><information>A city.</information><answer>Norway", id="q").answer
-    'Norway'
+    >>> chain_from_text("<search>Oslo</search><information>A city.</information><answer>Yes", id="q").answer
+    'Yes'
     """
     try:
         return read_text(text, search_tools).to_chain(id=id, question=question)
@@ -70,11 +71,21 @@ def read_text(text: str, search_tools: Collection[str]) -> Transcript:
 def read_dialogue(messages: Sequence[Message], search_tools: Collection[str]) -> Transcript:
     start = next((at for at, message in enumerate(messages) if message.role == "assistant"), len(messages))
     transcript = _read_replies(messages[start:], search_tools)
-    if asked := [message for message in messages[:start] if message.role == "user"]:
-        prompt = _QUESTION_LABEL.split(asked[-1].text.replace("<image>", ""))[-1]
-        transcript.question = unescape(prompt.strip()) or transcript.question
-        transcript.images = asked[-1].pictures
+    asked = [message for message in messages[:start] if message.role == "user"]
+    transcript.question = _question(messages[:start]) or transcript.question
+    transcript.images = asked[-1].pictures if asked else []
     return transcript
+
+
+def _question(prompt: Sequence[Message]) -> str | None:
+    """The user's last words or, where those only say "Begin.", the question in the system prompt."""
+    for message in reversed(prompt):
+        *before, text = _QUESTION_LABEL.split(message.text.replace("<image>", ""))
+        if message.role == "system" and before:
+            return unescape(text.strip().partition("\n")[0].strip()) or None
+        if message.role == "user" and not _STARTER.fullmatch(text.strip()):
+            return unescape(text.strip())
+    return None
 
 
 def _read_replies(messages: Sequence[Message], search_tools: Collection[str]) -> Transcript:
@@ -105,13 +116,14 @@ def _read_tags(messages: Sequence[Message]) -> Transcript:
         if len(reply.pictures) == len(evidence):
             for item, path in zip(evidence, reply.pictures, strict=True):
                 item.image = path
+        unnamed = not evidence and "<image>" in reply.text  # a picture came, and nothing says which
         modality = turn.action and turn.action.modality
         steps.append(
             Step(
                 subquestion=turn.subquestion,
                 query=turn.query,
                 modality=modality,
-                evidence=evidence,
+                evidence=None if unnamed else evidence,
                 thought=turn.thought,
             )
         )

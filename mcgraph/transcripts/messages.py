@@ -1,4 +1,4 @@
-"""Chat messages in one shape, whether OpenAI, Anthropic, ShareGPT, LangChain or a chat template wrote them."""
+"""Chat messages in one shape, from OpenAI, Anthropic, ShareGPT, LangChain or a chat template."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ _CHATML = re.compile(r"<\|im_start\|>(\w+)\n?")
 _CHATML_END = re.compile(r"<\|(?:im_end|endoftext)\|>")
 
 
-@dataclass
+@dataclass(eq=False)
 class Call:
     name: str
     arguments: Any

@@ -42,8 +42,8 @@ _LONGEST_PYTHON_LITERAL = 200_000  # Python's parser takes hundreds of bytes a c
 _LONGEST_TITLE = 200
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MISS = re.compile(
-    r"(?:no (?:relevant|results?|more results|matches|good|documents?|pages?)\b|could not find|error\b[^\n]{0,40}:"
-    r"|invalid action|(?:none|null|not found|nothing found)\.?$)",
+    r"no (?:relevant|results?|more results|matches|good|helpful|documents?|pages?)\b|could not find"
+    r"|error\b[^\n]{0,40}:|invalid action|(?:none|null|not found|nothing found)\.?$",
     re.I,
 )
 _NUMBERED = re.compile(
@@ -52,6 +52,7 @@ _NUMBERED = re.compile(
 )
 _BRACKETED_TITLE = re.compile(r'\(title: ?(?:"(.{0,300}?)"\)|((?:[^()\n]|\([^()\n]{0,99}\)){0,300})\))', re.I)
 _QUOTED_TITLE = re.compile(r'^(?="[^\n]{1,200}"\n)', re.M)
+_SENTENCE = re.compile(r".*:|.{50,}[.!?]")
 _LABEL = re.compile(r"^(?:title|text|content|summary): ", re.I)
 
 
@@ -119,7 +120,7 @@ def passages_in_text(text: str, *, pictures: bool = False) -> list[Evidence]:
 def titled_passages(text: str) -> list[Evidence] | None:
     """Paragraphs that each open with a title on a line of its own, as FlashRAG's `contents` do."""
     parts = [_title_and_text(block) for block in text.strip().split("\n\n", MAX_RESULTS - 1)]
-    titled = all(title and body and not title.endswith(":") for title, body in parts)
+    titled = all(title and body and not _SENTENCE.fullmatch(title) for title, body in parts)
     return [Evidence(title=title, text=body) for title, body in parts] if titled else None
 
 

@@ -11,17 +11,14 @@ _LABEL = re.compile(
     r"^[ \t]{0,8}(question|thought|action input|action|observation|final answer|correct answer)(?: \d+)?:",
     re.M | re.I,
 )
+_FINISH = re.compile(r"finish\b", re.I)
 _CALL = re.compile(r"([\w.-]+) ?[\[(](.*)[\])]", re.S)
 
 
 def read_react(text: str, search_tools: Collection[str]) -> Transcript:
-    """Read the last question of the text: any before it are the prompt's examples."""
-    _, *parts = _LABEL.split(text)
-    lines = [(label.lower(), body.strip()) for label, body in zip(parts[::2], parts[1::2], strict=True)]
-    start = max((index for index, (label, _) in enumerate(lines) if label == "question"), default=0)
     log = ToolLog(search_tools)
     question = thought = tool = arguments = None
-    for label, content in lines[start:]:
+    for label, content in _last_episode(text):
         if label == "question":
             question = content
         elif label == "thought":
@@ -41,3 +38,21 @@ def read_react(text: str, search_tools: Collection[str]) -> Transcript:
     transcript = log.finish()
     transcript.question = question
     return transcript
+
+
+def _last_episode(text: str) -> list[tuple[str, str]]:
+    """The labelled parts from the last question on: any before it are the prompt's examples."""
+    _, *parts = _LABEL.split(text)
+    episode: list[tuple[str, list[str]]] = []
+    working = False
+    for label, body in zip(parts[::2], parts[1::2], strict=True):
+        name = label.lower()
+        if name == "question" and working:  # a line of a retrieved page
+            episode[-1][1].append(f"{label}:{body}")
+            continue
+        if name == "question":
+            episode = []
+        if name in ("action", "final answer"):
+            working = name == "action" and not _FINISH.match(body.strip())
+        episode.append((name, [body]))
+    return [(name, "".join(bodies).strip()) for name, bodies in episode]

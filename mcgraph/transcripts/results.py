@@ -8,7 +8,8 @@ from mcgraph.transcripts.escaping import escape, unescape
 from mcgraph.transcripts.passages import passages_in_text, titled_passages, within_limit
 
 OPENING = re.compile(
-    r"contents? of retrieved (?:documents?|images?)[ \t]*:?|(?=no relevant (?:information|images?) found)",
+    r"contents? of retrieved (?:documents?|images?)(?: \([^()\n]{0,40}\))? ?:?"
+    r"|(?=no relevant (?:information|images?) found)",
     re.I,
 )
 _PLACEHOLDERS = re.compile(r"(?:\s*<image>)*\s*")
@@ -56,7 +57,8 @@ def parse_results(text: str) -> list[Evidence] | None:
         return [item for block in within_limit(blocks) if (item := _labelled(block))]
     pictures = "image" in opening[0].lower()
     if pictures and (captions := within_limit(_CAPTION.findall(body))):
-        return [Evidence(title=caption.replace("<image>", "").strip() or caption) for caption in captions]
+        named = (caption.replace("<image>", "").strip() for caption in captions)
+        return [Evidence(title=name) for name in named if name and name.lower() != "no caption provided."]
     passages = passages_in_text(body.replace("<image>", ""), pictures=pictures)
     return (len(passages) == 1 and not passages[0].title and titled_passages(body)) or passages
 

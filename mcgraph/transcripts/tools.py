@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import Any
 
 from mcgraph.chain import Evidence, Step
@@ -96,37 +97,35 @@ class ToolLog:
 
 
 def read_tool_calls(messages: Sequence[Message], search_tools: Collection[str]) -> Transcript:
-    """Parallel calls are steps in the order written. Results go by call id or, lacking one, by order."""
-    calls: list[tuple[Call, str | None]] = []
-    results: dict[int, str] = {}
-    waiting: deque[int] = deque()
-    by_id: dict[str, int] = {}
-    for before, message in zip([None, *messages], messages, strict=False):
-        if message.role == "assistant":
-            if before and before.role != "assistant":
-                waiting.clear()
-            reasoning, said = split_reasoning(message.text)
-            thought = said.strip() or reasoning
-            for call in message.calls:
-                by_id[call.id or ""] = len(calls)
-                waiting.append(len(calls))
-                calls.append((call, thought))
-                thought = None
-        elif message.role == "tool":
-            while waiting and waiting[0] in results:
-                waiting.popleft()
-            if message.call_id and message.call_id in by_id:
-                results[by_id[message.call_id]] = message.text
-            elif waiting:
-                results[waiting.popleft()] = message.text
+    """Parallel calls are steps in the order written."""
     log = ToolLog(search_tools)
-    for index, (call, thought) in enumerate(calls):
-        log.add(call.name, call.arguments, results.get(index), thought)
+    results = _results(messages)
+    for message in messages:
+        reasoning, said = split_reasoning(message.text)
+        for at, call in enumerate(message.calls):
+            log.add(call.name, call.arguments, results.get(call), None if at else said.strip() or reasoning)
     transcript = log.finish()
     last = next(message for message in reversed(messages) if message.role in ("assistant", "tool"))
     if transcript.answer is None and last.role == "assistant" and not last.calls:
         transcript.answer = parse_turn(last.text).answer or split_reasoning(last.text)[1].strip() or None
     return transcript
+
+
+def _results(messages: Sequence[Message]) -> dict[Call, str]:
+    """Each result goes to the call with its id or, lacking one, to the first that still waits."""
+    results: dict[Call, str] = {}
+    waiting: deque[Call] = deque()
+    by_id: dict[str | None, Call] = {}
+    for before, message in pairwise([Message("user"), *messages]):
+        if message.role == "assistant" and before.role != "assistant":
+            waiting.clear()
+        waiting += message.calls
+        by_id |= {call.id: call for call in message.calls if call.id}
+        while waiting and waiting[0] in results:
+            waiting.popleft()
+        if message.role == "tool" and (call := by_id.get(message.call_id) or (waiting and waiting[0])):
+            results[call] = message.text
+    return results
 
 
 def _parsed(arguments: Any) -> Any:

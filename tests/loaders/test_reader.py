@@ -63,6 +63,7 @@ def test_a_copy_of_the_gold_is_never_the_rollouts_own(gold_from, rollout_from):
     assert (rollout_from(record).answer, rollout_from(record).steps) == ("Bob", None)
     assert gold_from(record) == gold_from(MUSIQUE)
     assert rollout_from(CHAT).answer == "mine"
+    assert rollout_from({"id": 1, "answer": "gold", "response": "mine"}).answer == "mine"
     assert rollout_from({**MUSIQUE, "prediction": None}).answer is None
 
 

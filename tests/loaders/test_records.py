@@ -43,10 +43,15 @@ def read_skipping(path):
         json.dumps(dict(enumerate(RECORDS))),
         gzip.compress(LINES.encode(), mtime=0),
     ],
-    ids="lines unended windows joined utf-16 array indented wrapped keyed gzip".split(),
+    ids=["lines", "unended", "windows", "joined", "utf-16", "array", "indented", "wrapped", "keyed", "gzip"],
 )
 def test_every_container_gives_the_same_records(save, content):
     assert read(save(content)) == RECORDS
+
+
+@pytest.mark.parametrize("record", [{"task": {"a": 1}, "log": {"b": 2}}, {"id": 1, "results": [{"id": 2}]}])
+def test_a_files_only_record_is_not_taken_for_a_container(save, record):
+    assert read(save([record])) == [record]
 
 
 def test_parquet_rows_are_json(save, tmp_path):

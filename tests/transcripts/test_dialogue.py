@@ -57,6 +57,28 @@ def test_tagged_turns_give_the_retrievals_that_were_carried_out(messages):
     )
 
 
+def test_the_question_may_be_in_the_system_prompt_and_pictures_may_lack_captions():
+    def pictures(heading, *captions):
+        picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AA=="}}
+        return [{"type": "text", "text": heading}, picture, *({"type": "text", "text": c} for c in captions)]
+
+    search = "<Search>\nLocal Image Retrieval with Input Image"
+    captioned = pictures("Content of retrieved images (input images):", "Caption: A mill")
+    turns = chat(
+        pictures("Begin."), search, captioned, search, pictures("Contents of retrieved image (one):")
+    )
+    system = {"role": "system", "content": "Write a Sub-Question: first.\nQuestion: Where?\nBe brief."}
+    chain = chain_from_messages([system, *turns])
+    assert (chain.question, chain.images) == ("Where?", [])
+    assert (chain.steps[0].evidence[0].title, chain.steps[1].evidence) == ("A mill", None)
+
+
+def test_react_skips_the_prompts_examples_but_not_a_question_in_a_page():
+    example = "Question: Old?\nAction: Search[x]\nObservation: y\nAction: Finish[z]\n"
+    chain = chain_from_text(f"{example}Question: New?\nAction: Search[a]\nObservation: b\nQuestion: c")
+    assert (chain.question, outline(chain)) == ("New?", ([("a", ["b\nQuestion: c"])], None))
+
+
 def test_a_dialogue_that_ends_on_a_search_is_unfinished():
     chain = chain_from_messages(chat(*TAGGED[:6]))
     assert (len(chain.steps), chain.answer, chain.unfinished) == (1, None, True)
@@ -169,7 +191,8 @@ def test_a_page_that_is_opened_joins_its_search_result():
 
 SEARCH_R1 = (
     "Use <search> query </search> and read <information> and </information>, then <answer> Rome </answer>. "
-    "Question: Where?\n<think>Hm.<search>a</search><information>Doc 1(Title: A) b <answer>x</answer></information>"
+    "Question: Where?\n<think>Hm.<search>a</search>"
+    "<information>Doc 1(Title: A) b <answer>x</answer></information>"
 )
 
 
