@@ -22,32 +22,8 @@ _IMAGE_STEPS = {
     Topology.TEXT_INITIATED_CHAIN: {3},
 }
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
-_NOUNS = [
-    "architect",
-    "river",
-    "festival",
-    "founder",
-    "province",
-    "museum",
-    "railway",
-    "treaty",
-    "harbour",
-    "school",
-    "dynasty",
-    "bridge",
-]
-_VERBS = [
-    "designed",
-    "funded",
-    "borders",
-    "replaced",
-    "inspired",
-    "governs",
-    "hosts",
-    "restored",
-    "supplies",
-    "named",
-]
+_NOUNS = ["architect", "river", "festival", "founder", "province", "museum", "railway", "treaty", "school"]
+_VERBS = ["designed", "funded", "borders", "replaced", "inspired", "governs", "hosts", "restored", "named"]
 
 
 def _name(rng: random.Random) -> str:

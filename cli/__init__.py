@@ -9,7 +9,7 @@ import click
 
 from mcgraph.errors import McgraphError, McgraphWarning
 
-# Command `x` is the function `command` in `commands/x.py`. The help line is here so that `--help` imports none.
+# Command `x` is `command` in `commands/x.py`. Its help line is here, so that `--help` imports none.
 COMMANDS = {
     "Start": {
         "demo": "Load the example data and show what mcgraph does.",
@@ -30,9 +30,14 @@ COMMANDS = {
         "judge": "Have a model score a run.",
         "agreement": "How far two judges agree.",
     },
+    "Make and train": {
+        "generate": "Have a model write chains from a knowledge base.",
+        "verify": "Find redundant hops, and keep the sound chains.",
+        "train": "Fine-tune a model on exported dialogues.",
+    },
     "Manage": {
         "runs": "List the stored runs.",
-        "export": "Write the gold or a run to a file.",
+        "export": "Write chains, drawings or training data.",
         "drop": "Remove a run or a dataset.",
         "check": "Test a store, and rebuild its graph.",
         "copy": "Copy a store to another path or engine.",

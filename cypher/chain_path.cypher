@@ -1,11 +1,13 @@
-// One chain as a path, from its question through its steps.
+// One chain as a path, from its question through its steps (the first 31).
 // $id: the question's id
 // $run = null: the run; leave it out for the gold chain
 MATCH (:Dataset {name: $dataset})-[:HAS_QUESTION]->(question:Question {id: $id})-[:HAS_CHAIN]->(chain:Chain)
 OPTIONAL MATCH (r:Run {dataset: $dataset})-[:PRODUCED]->(chain)
 WITH question, chain, r
 WHERE r.name = $run OR (chain.kind = 'gold' AND $run IS NULL)
-MATCH path = (question)-[:HAS_CHAIN]->(chain)-[:HAS_STEP]->(:SubQuestion {position: 1})-[:NEXT*0..30]->(last:SubQuestion)
+MATCH (chain)-[:HAS_STEP]->(first:SubQuestion {position: 1})
+WITH question, chain, first LIMIT 1
+MATCH path = (question)-[:HAS_CHAIN]->(chain)-[:HAS_STEP]->(first)-[:NEXT*0..30]->(last:SubQuestion)
 RETURN question.id AS id, path
 ORDER BY length(path) DESC
 LIMIT 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from enum import Enum
 from typing import TYPE_CHECKING, Annotated, Any
+from unicodedata import normalize
 
 from pydantic import (
     AfterValidator,
@@ -73,7 +74,9 @@ def _null_as_empty(value: Any) -> Any:
 
 Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH), BeforeValidator(_id_as_text)]
 Text = Annotated[str, BeforeValidator(_scalar_as_text)]
-Modality = Annotated[str, AfterValidator(lambda name: name.strip().lower() or None)]
+Modality = Annotated[
+    str, AfterValidator(lambda name: normalize("NFKC", name).strip(" .\t\r\n").lower() or None)
+]
 
 
 class _Record(BaseModel):
@@ -123,7 +126,7 @@ class Step(_Record):
     subquestion: Text | None = None
     query: Text | None = None
     modality: Modality | None = None
-    evidence: Annotated[list[Evidence], Field(max_length=MAX_RESULTS)] | None = None
+    evidence: Annotated[list[Evidence], Field(max_length=MAX_RESULTS, fail_fast=True)] | None = None
     """In rank order. `[]`: the step found nothing. `None`: the log doesn't tell."""
     answer: Text | None = None
     depends_on: list[int] | None = None
@@ -153,7 +156,7 @@ class Chain(_Record):
     """The file's label. `mcgraph.classify` derives one from the steps."""
     images: Annotated[list[Id], BeforeValidator(_null_as_empty)] = Field(default_factory=list)
     """The pictures that come with the question, as paths or evidence ids."""
-    steps: Annotated[list[Step], Field(max_length=MAX_STEPS)] | None = None
+    steps: Annotated[list[Step], Field(max_length=MAX_STEPS, fail_fast=True)] | None = None
     """`[]`: there were none. `None`: the log doesn't tell."""
     unfinished: bool = False
     """The agent stopped before it answered. The rollout is scored as it stands."""

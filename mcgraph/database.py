@@ -32,9 +32,10 @@ MAX_NAME_LENGTH = 200
 
 
 def open(location: str | Path | None = None, dataset: str | None = None) -> Database:
-    """Open an embedded store by its path, or Neo4j by its URI. The default is `$MCGRAPH_DB`, else `mcgraph.db`.
+    """Open an embedded store by its path, or Neo4j by its URI.
 
-    `dataset` is needed only when the store holds several. The first load makes the store.
+    The default is `$MCGRAPH_DB`, else `mcgraph.db`. `dataset` is needed only when the store holds several.
+    The first load makes the store.
     """
     return Database(location or os.environ.get("MCGRAPH_DB") or "mcgraph.db", dataset)
 
@@ -43,7 +44,7 @@ class Database:
     """One dataset of a store. Wherever `**options` are taken, they are those of `AlignOptions`."""
 
     def __init__(self, location: str | Path, dataset: str | None = None) -> None:
-        self._dataset = None if dataset is None else _checked_name(dataset, "dataset")
+        self._dataset = None if dataset is None else checked_name(dataset, "dataset")
         self._store = open_store(location)
 
     def __enter__(self) -> Database:
@@ -87,7 +88,7 @@ class Database:
         **options: Any,
     ) -> LoadSummary:
         """Align rollouts and add them to a run or, with `replace`, make them the whole run."""
-        name, rollouts = _checked_name(name, "run"), list(rollouts)
+        name, rollouts = checked_name(name, "run"), list(rollouts)
         with self._store.write(self._dataset, progress) as writer:
             return loading.load_run(writer, name, rollouts, replace, metadata, _given(options))
 
@@ -225,7 +226,7 @@ def _aligned(pairs: Sequence[tuple[Chain, Chain]], run: RunInfo, given: Mapping[
     return [changed.align(rollout, gold) for rollout, gold in pairs]
 
 
-def _checked_name(name: str, kind: str) -> str:
+def checked_name(name: str, kind: str) -> str:
     if not name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
         raise InputError(f"a {kind}'s name must be 1 to {MAX_NAME_LENGTH} printable characters")
     return name

@@ -21,6 +21,14 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch, tmp_path_factory):
+    """No test may use the developer's store, cache or keys."""
+    monkeypatch.setenv("MCGRAPH_CACHE", str(tmp_path_factory.mktemp("cache")))
+    for name in ("MCGRAPH_DB", "MCGRAPH_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if not REAL_DATA.is_dir():
@@ -63,7 +71,6 @@ def loaded(db):
 def cli(tmp_path, monkeypatch):
     """Runs `mcgraph ARGS...` in an empty folder, at 80 columns, and checks the exit status."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("MCGRAPH_DB", raising=False)
     monkeypatch.setenv("COLUMNS", "80")
 
     def run(*arguments, status=0, input=None):

@@ -9,6 +9,7 @@ import mcgraph
 from mcgraph.cli.options import json_option, match_option, store_options, strict_order_option, top_k_option
 from mcgraph.cli.reading import describe, reading_options
 from mcgraph.cli.terminal import note, progress_bar, show, show_json
+from mcgraph.loaders.corpus import fill_evidence
 from mcgraph.loaders.reader import Reader
 from mcgraph.store.loading import LoadSummary
 from mcgraph.store.parts import RunInfo
@@ -22,9 +23,7 @@ from mcgraph.store.parts import RunInfo
 @match_option
 @top_k_option
 @strict_order_option
-@click.option(
-    "--embeddings", metavar="MODEL", help="Compare sub-questions with this sentence-embedding model."
-)
+@click.option("--embeddings", metavar="MODEL", help="Compare wording with this sentence-embedding model.")
 @json_option
 @store_options
 def command(
@@ -49,6 +48,9 @@ def command(
             summary = db.load_gold(reading.chains, replace=replace, progress=progress)
         else:
             summary = db.load_run(run, reading.chains, replace=replace, progress=progress, **options)
+            if reader.corpus and fill_evidence(gold := db.gold(), reader.corpus, progress):
+                db.load_gold(gold, replace=True, progress=progress)
+                note("The stored gold's evidence now has its titles and texts from the corpus.")
     info = db.run(run) if run else None
     for line in describe(reading):
         note(line)

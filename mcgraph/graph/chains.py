@@ -10,7 +10,7 @@ from mcgraph.dependencies import dependencies
 from mcgraph.graph.diagnosis import add_diagnosis, diagnosis_properties
 from mcgraph.graph.rows import GraphRows
 from mcgraph.graph.schema import SCORES
-from mcgraph.graph.uids import evidence_uid, modality_uid, question_uid, step_uid
+from mcgraph.graph.uids import answer_uid, evidence_uid, modality_uid, question_uid, step_uid
 from mcgraph.topology import topology_of
 
 
@@ -29,14 +29,26 @@ def add_gold(graph: GraphRows, gold: Chain, uid: str, *, gold_part: str, dataset
     graph.add("Chain", uid=uid, kind="gold", id=gold.name, topology=topology)
     graph.link(question_uid(uid), "HAS_CHAIN", uid)
     _add_steps(graph, gold, uid, gold_part, set(hops))
+    _link_steps(graph, gold, uid)
     _add_evidence(graph, gold, uid, gold_part, trust_ids=True, resolved={})
 
 
-def add_rollout(
-    graph: GraphRows, alignment: Alignment, result: Mapping[str, Any], uid: str, gold_uid: str, gold_part: str
-) -> None:
-    """`result` is the alignment's `to_dict()`, with the name of its `run`."""
+def add_rollout_steps(graph: GraphRows, alignment: Alignment, uid: str, gold_part: str) -> None:
+    """The half of a rollout's graph that needs no diagnosis."""
     rollout, key = alignment.rollout, alignment.evidence_key
+    _add_steps(graph, rollout, uid, gold_part, set(alignment.searches))
+    # A result that is gold evidence by title or text points at the gold's own node, so a hit is a path.
+    resolved: dict[tuple[int, int], list[str]] = {}
+    if key and key != "id":
+        for position, rank, _, item in shared_evidence(rollout, alignment.gold, key):
+            resolved.setdefault((position, rank), []).append(evidence_uid(gold_part, item))
+    _add_evidence(graph, rollout, uid, gold_part, trust_ids=key == "id", resolved=resolved)
+
+
+def add_rollout_results(
+    graph: GraphRows, alignment: Alignment, result: Mapping[str, Any], uid: str, gold_uid: str
+) -> None:
+    """The other half. `result` is the alignment's `to_dict()`, with the name of its `run`."""
     graph.add(
         "Chain",
         uid=uid,
@@ -44,24 +56,18 @@ def add_rollout(
         id=result["id"],
         run=result["run"],
         topology=result["rollout_topology"],
-        failure=rollout.failure,
+        failure=result["failure"],
         **{score: result[score] for score in SCORES},
         **diagnosis_properties(result),
     )
     graph.link(question_uid(gold_uid), "HAS_CHAIN", uid)
-    _add_steps(graph, rollout, uid, gold_part, set(alignment.searches))
-
-    # A result that is gold evidence by title or text points at the gold's own node, so a hit is a path.
-    resolved: dict[tuple[int, int], list[str]] = {}
-    if key and key != "id":
-        for position, rank, _, item in shared_evidence(rollout, alignment.gold, key):
-            resolved.setdefault((position, rank), []).append(evidence_uid(gold_part, item))
-    _add_evidence(graph, rollout, uid, gold_part, trust_ids=key == "id", resolved=resolved)
+    _link_steps(graph, alignment.rollout, uid)
     add_diagnosis(graph, alignment, result, uid, gold_uid)
 
 
 def _add_steps(graph: GraphRows, chain: Chain, uid: str, gold_part: str, retrievals: Collection[int]) -> None:
-    _add_answer(graph, uid, "CONCLUDES", chain.answer)
+    if chain.answer is not None:
+        graph.add("Answer", uid=answer_uid(uid), text=chain.answer)
     for position, step in enumerate(chain.steps or (), 1):
         here = step_uid(uid, position)
         graph.add(
@@ -72,24 +78,26 @@ def _add_steps(graph: GraphRows, chain: Chain, uid: str, gold_part: str, retriev
             query=step.query,
             is_retrieval=position in retrievals,
         )
-        graph.link(uid, "HAS_STEP", here)
         if position > 1:
             graph.link(step_uid(uid, position - 1), "NEXT", here)
         for name in step.modalities:
             modality = modality_uid(gold_part, name)
             graph.add("Modality", uid=modality, name=name)
             graph.link(here, "USES", modality)
-        _add_answer(graph, here, "YIELDS", step.answer)
+        if step.answer is not None:
+            graph.add("Answer", uid=answer_uid(here), text=step.answer)
+            graph.link(here, "YIELDS", answer_uid(here))
     for edge in dependencies(chain):
         graph.link(
             step_uid(uid, edge.step), "DEPENDS_ON", step_uid(uid, edge.on), basis=edge.basis, words=edge.words
         )
 
 
-def _add_answer(graph: GraphRows, source: str, relationship: str, text: str | None) -> None:
-    if text is not None:
-        graph.add("Answer", uid=f"{source}/answer", text=text)
-        graph.link(source, relationship, f"{source}/answer")
+def _link_steps(graph: GraphRows, chain: Chain, uid: str) -> None:
+    for position in range(1, len(chain.steps or ()) + 1):
+        graph.link(uid, "HAS_STEP", step_uid(uid, position))
+    if chain.answer is not None:
+        graph.link(uid, "CONCLUDES", answer_uid(uid))
 
 
 def _add_evidence(

@@ -20,6 +20,3 @@ class GraphRows:
     def link(self, source: str, type: str, target: str, /, **properties: Any) -> None:
         properties["source"], properties["target"] = source, target
         self.relationships[type].append(properties)
-
-    def __len__(self) -> int:
-        return sum(map(len, self.nodes.values())) + sum(map(len, self.relationships.values()))

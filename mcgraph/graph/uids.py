@@ -17,6 +17,10 @@ def step_uid(chain: str, position: int) -> str:
     return f"{chain}/{position}"
 
 
+def answer_uid(chain_or_step: str) -> str:
+    return f"{chain_or_step}/answer"
+
+
 def modality_uid(gold_part: str, name: str) -> str:
     return f"{gold_part}modality/{name if len(name) < 100 else _digest(name)}"
 

@@ -58,7 +58,7 @@ def _nodes(session: Session, part: PartInfo) -> dict[str, list[int]]:
 
 
 def _links_by_part(session: Session, prefixes: Sequence[str]) -> dict[str, dict[str, list[int]]]:
-    """A relationship belongs to the part of its source, but for `HAS_CHAIN`, which a run hangs on the gold."""
+    """A relationship belongs to its source's part, but for `HAS_CHAIN`, which a run hangs on the gold."""
     links: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for prefix in prefixes:
         for type, columns in _LINK_COLUMNS.items():

@@ -67,6 +67,6 @@ def check_format(session: Session, name: str) -> None:
     for row in session.find("Store", "", ["format"]):
         if row["format"] > FORMAT_VERSION:
             raise StoreError(
-                f"{name} was written by a newer mcgraph (store format {row['format']}; this version reads up to "
-                f"{FORMAT_VERSION}). Upgrade mcgraph to open it."
+                f"{name} was written by a newer mcgraph (store format {row['format']}; "
+                f"this version reads up to {FORMAT_VERSION}). Upgrade mcgraph to open it."
             )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import ladybug
 import portalocker
@@ -19,6 +19,7 @@ from mcgraph.store.results import GraphPath, Node, Relationship, Rows
 
 _COLUMN_TYPES = {str: "STRING", int: "INT64", float: "DOUBLE", bool: "BOOLEAN"}
 _MAGIC = b"LBUG"
+_LOGS = (".wal", ".wal.checkpoint", ".shadow")
 
 _QUOTED_OR_COMMENT = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\n]*|/\*.*?\*/""", re.S)
 _REACHES_FILES = re.compile(
@@ -42,14 +43,23 @@ class LadybugEngine:
     def reading(self) -> Iterator[Session]:
         if not self.exists():
             raise NotFoundError(f"there is no store at {self.name}; `mcgraph load GOLD_FILE` makes one")
-        with self._locked(portalocker.LockFlags.SHARED), self._session(self._path, write=False) as session:
-            check_format(session, self.name)
-            yield session
+        with self._lock() as lock:
+            portalocker.lock(lock, portalocker.LockFlags.SHARED)
+            if any(self._beside(suffix).exists() for suffix in _LOGS):
+                # A writer died and left its log, which only a writer may replay.
+                portalocker.unlock(lock)
+                portalocker.lock(lock, portalocker.LockFlags.EXCLUSIVE)
+                with self._session(self._path, write=True):
+                    pass
+            with self._session(self._path, write=False) as session:
+                check_format(session, self.name)
+                yield session
 
     @contextmanager
     def writing(self, dataset: str) -> Iterator[Session]:
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        with self._locked(portalocker.LockFlags.EXCLUSIVE):
+        with self._lock() as lock:
+            portalocker.lock(lock, portalocker.LockFlags.EXCLUSIVE)
             if not self.exists():
                 self._create()
             with self._session(self._path, write=True) as session:
@@ -59,14 +69,11 @@ class LadybugEngine:
     def close(self) -> None:
         """Nothing stays open between operations."""
 
-    @contextmanager
-    def _locked(self, mode: portalocker.LockFlags) -> Iterator[None]:
+    def _lock(self) -> TextIO:
         """The engine doesn't keep a reader and a writer in separate processes apart."""
         if self.exists() and not self._is_ladybug_file():
             raise StoreError(f"{self.name} is not an mcgraph store; name another path with --db")
-        with self._beside(".lock").open("a") as lock:
-            portalocker.lock(lock, mode)
-            yield
+        return self._beside(".lock").open("a")
 
     def _is_ladybug_file(self) -> bool:
         if not self._path.is_file():
@@ -78,7 +85,7 @@ class LadybugEngine:
         return self._path.with_name(self._path.name + suffix)
 
     def _create(self) -> None:
-        for suffix in (".new", ".new.wal", ".new.shadow", ".wal", ".shadow"):
+        for suffix in (".new", *_LOGS, *(f".new{log}" for log in _LOGS)):
             self._beside(suffix).unlink(missing_ok=True)
         with self._session(self._beside(".new"), write=True) as session:
             session.create_schema()
@@ -186,7 +193,7 @@ class _Session:
 
 
 def _memory_limits(write: bool) -> dict[str, Any]:
-    """The engine's defaults claim most of the machine's memory and 8 TB of addresses, and fail under a cap."""
+    """The engine's defaults claim most of the memory and 8 TB of addresses, and fail under a cap."""
     pool, addresses = (1 if write else 4) << 30, 1 << 38
     if sys.platform != "win32":
         import resource

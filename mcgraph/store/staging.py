@@ -7,15 +7,15 @@ from pydantic_core import to_json
 
 from mcgraph.alignment import Alignment
 from mcgraph.chain import Chain
-from mcgraph.graph.chains import add_gold, add_rollout
+from mcgraph.graph.chains import add_gold, add_rollout_results, add_rollout_steps
 from mcgraph.graph.reviews import add_reviews
 from mcgraph.graph.rows import GraphRows
 from mcgraph.graph.uids import chain_uid, question_uid
-from mcgraph.progress import OnProgress, tracked
+from mcgraph.progress import OnProgress, counter
 from mcgraph.store.engine import Update
 from mcgraph.store.parts import REVIEWS, Contents, PartInfo, RunInfo
 
-_BATCH_ROWS = 250_000
+_GROUP_SIZE = 100_000  # chains, steps and results; each commit has a fixed cost, so more is quicker
 
 
 def head_uid(part: PartInfo) -> str:
@@ -23,7 +23,7 @@ def head_uid(part: PartInfo) -> str:
 
 
 def visibility(part: PartInfo, *, live: bool) -> list[Update]:
-    """Named queries start from a `Dataset` or a `Run` by name, so a part without its names is out of sight."""
+    """Named queries start from a `Dataset` or a `Run` by name, so a nameless part is out of sight."""
     names = {"name": part.run.name, "dataset": part.dataset} if part.run else {"name": part.dataset}
     return [
         ("Part", part.prefix, {"live": live}),
@@ -38,17 +38,17 @@ def catalogue_entry(part: PartInfo) -> GraphRows:
 
 
 def gold_batches(part: PartInfo, gold: Contents, progress: OnProgress | None) -> Iterator[GraphRows]:
+    count = counter("Storing gold", len(gold.chains), progress)
     graph = GraphRows()
     graph.add("Dataset", uid=head_uid(part))
-    for ordinal, (id, chain) in enumerate(tracked(gold.chains.items(), "Storing gold", progress)):
-        uid = chain_uid(part.prefix, ordinal)
-        add_gold(graph, chain, uid, gold_part=part.prefix, dataset=part.dataset)
-        graph.link(head_uid(part), "HAS_QUESTION", question_uid(uid))
-        _add_record(graph, uid, id, gold, result=None)
-        if len(graph) > _BATCH_ROWS:
-            yield graph
-            graph = GraphRows()
-    yield graph
+    for group in _groups(part, gold):
+        for id, uid in group.items():
+            add_gold(graph, gold.chains[id], uid, gold_part=part.prefix, dataset=part.dataset)
+            graph.link(head_uid(part), "HAS_QUESTION", question_uid(uid))
+            _add_record(graph, uid, id, gold, result=None)
+            count()
+        yield graph
+        graph = GraphRows()
 
 
 def run_batches(
@@ -59,28 +59,40 @@ def run_batches(
     gold: Mapping[str, Chain],
     progress: OnProgress | None,
 ) -> Iterator[GraphRows]:
+    """Steps come ahead of their results, so the database writes the one while we diagnose for the other."""
+    count = counter(f"Aligning {run.name}", len(rollouts.chains), progress)
     gold_uids = {id: chain_uid(gold_part.prefix, ordinal) for ordinal, id in enumerate(gold)}
     graph = GraphRows()
-    graph.add(
-        "Run",
-        uid=head_uid(part),
-        evidence_key=run.evidence_key,
-        top_k=run.options.top_k,
-        strict_order=run.options.strict_order,
-    )
-    for ordinal, (id, rollout) in enumerate(
-        tracked(rollouts.chains.items(), f"Aligning {run.name}", progress)
-    ):
-        uid = chain_uid(part.prefix, ordinal)
-        alignment = run.align(rollout, gold[id])
-        result = result_of(alignment, run.name)
-        add_rollout(graph, alignment, result, uid, gold_uids[id], gold_part.prefix)
-        graph.link(head_uid(part), "PRODUCED", uid)
-        _add_record(graph, uid, id, rollouts, result)
-        if len(graph) > _BATCH_ROWS:
-            yield graph
-            graph = GraphRows()
-    yield graph
+    settings = {"top_k": run.options.top_k, "strict_order": run.options.strict_order}
+    graph.add("Run", uid=head_uid(part), evidence_key=run.evidence_key, **settings)
+    for group in _groups(part, rollouts):
+        alignments = {id: run.align(rollouts.chains[id], gold[id]) for id in group}
+        for id, uid in group.items():
+            add_rollout_steps(graph, alignments[id], uid, gold_part.prefix)
+        yield graph
+        graph = GraphRows()
+        for id, uid in group.items():
+            alignment = alignments.pop(id)
+            result = result_of(alignment, run.name)
+            add_rollout_results(graph, alignment, result, uid, gold_uids[id])
+            graph.link(head_uid(part), "PRODUCED", uid)
+            _add_record(graph, uid, id, rollouts, result)
+            count()
+        yield graph
+        graph = GraphRows()
+
+
+def _groups(part: PartInfo, contents: Contents) -> Iterator[dict[str, str]]:
+    """The chains' uids by question id, in groups that bound the memory that their rows take."""
+    group: dict[str, str] = {}
+    size = 0
+    for ordinal, (id, chain) in enumerate(contents.chains.items()):
+        if size > _GROUP_SIZE:
+            yield group
+            group, size = {}, 0
+        group[id] = chain_uid(part.prefix, ordinal)
+        size += 1 + sum(1 + len(step.evidence or ()) for step in chain.steps or ())
+    yield group
 
 
 def result_of(alignment: Alignment, run: str) -> dict[str, Any]:

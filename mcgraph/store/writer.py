@@ -1,6 +1,7 @@
 """All-or-nothing writes: stage new parts out of sight, swap them in at once, then sweep the old away."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from mcgraph.chain import Chain
 from mcgraph.graph.rows import GraphRows
@@ -50,9 +51,13 @@ class Writer(Snapshot):
         return part
 
     def _stage(self, part: PartInfo, batches: Iterable[GraphRows]) -> None:
-        self.session.insert(catalogue_entry(part))  # first, so that a sweep can find whatever follows
-        for batch in batches:
-            self.session.insert(batch)
+        with ThreadPoolExecutor(max_workers=1) as database:  # it writes a batch while we make the next
+            # The entry goes first, so that a sweep can find whatever follows.
+            writing = database.submit(self.session.insert, catalogue_entry(part))
+            for batch in batches:
+                writing.result()
+                writing = database.submit(self.session.insert, batch)
+            writing.result()
 
     def _swap(self, new: Sequence[PartInfo], old: Sequence[PartInfo]) -> None:
         hide = [update for part in old for update in visibility(part, live=False)]

@@ -1,8 +1,10 @@
 import re
+from collections import Counter
 
 import pytest
 
 import mcgraph
+from benchmarks import synthetic
 from mcgraph.cypher import named_queries
 from mcgraph.errors import InputError, NotFoundError, QueryError
 from tests.chains import bad_run, small_gold
@@ -68,6 +70,25 @@ def test_modality_coverage_is_split_by_input_image(loaded):
         ("text", False, 0.5),
         ("text", True, 1),
     ]
+
+
+def test_the_counts_equal_those_of_python(db):
+    gold = synthetic.gold(150)
+    db.load_gold(gold)
+    for seed in (1, 2):
+        db.load_run(f"r{seed}", synthetic.rollouts(gold, seed))
+    alignments = db.alignments("r1")
+    missed = [(a.gold.id, hop) for a in alignments for hop in a.missed]
+    assert columns(db.query("missed_steps", run="r1"), "id", "position") == sorted(missed)
+
+    misses = {row["position"]: row["steps"] - row["hits"] for row in db.query("hit_rate_by_hop", run="r1")}
+    assert misses == Counter(hop for _, hop in missed)
+
+    covered = Counter()
+    for a in alignments:
+        covered.update({(name, bool(a.gold.images)): min(steps) for name, steps in a.modality_steps.items()})
+    rows = db.query("modality_coverage", run="r1")
+    assert {(row["modality"], row["with_image"]): row["covered"] for row in rows} == covered
 
 
 def test_independent_branches_may_swap(loaded):

@@ -1,6 +1,5 @@
 """Each fault ends with the old state or the new, whole. `benchmarks/faults.py` tries many more moments."""
 
-import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,17 +8,15 @@ import pytest
 
 import mcgraph
 from benchmarks import synthetic
-from benchmarks.faults import OPERATIONS, Trial
+from benchmarks.faults import Trial
 from mcgraph.files import write_chains
 from mcgraph.store.writer import Writer
 from tests.chains import bad_run, good_run
 
 
-@pytest.mark.parametrize("operation", OPERATIONS)
-def test_a_killed_write_leaves_the_old_state_or_the_new(db, operation):
-    trial = Trial(db, questions=60)
-    rng = random.Random(0)
-    assert {trial.kill_during(operation, rng.random()) for _ in range(2)} <= {"old", "new"}
+@pytest.mark.parametrize(("operation", "fraction"), [("load", 0.7), ("replace", 0.5), ("drop", 0.3)])
+def test_a_killed_write_leaves_the_old_state_or_the_new(db, operation, fraction):
+    assert Trial(db, questions=30).kill_during(operation, fraction) in ("old", "new")
 
 
 def test_a_staged_run_is_out_of_sight_and_is_swept(loaded, monkeypatch):

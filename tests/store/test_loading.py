@@ -28,12 +28,13 @@ chains = st.fixed_dictionaries(
 def fingerprint(db):
     """Uids change whenever a part is written again."""
     return db.query(
-        "MATCH (:Dataset {name: $dataset})-[:HAS_QUESTION]->()-[:HAS_CHAIN]->(c) RETURN c.uid AS uid ORDER BY uid"
+        "MATCH (:Dataset {name: $dataset})-[:HAS_QUESTION]->()-[:HAS_CHAIN]->(c)"
+        " RETURN c.uid AS uid ORDER BY uid"
     )
 
 
-@settings(max_examples=8)
-@given(chains=st.lists(chains, min_size=3, max_size=12, unique_by=lambda chain: chain.id))
+@settings(max_examples=4)
+@given(chains=st.lists(chains, min_size=8, max_size=20, unique_by=lambda chain: chain.id))
 def test_every_chain_comes_back_unchanged(db, chains):
     db.load_gold(chains)
     db.load_run("same", chains)
@@ -111,7 +112,8 @@ def test_a_hit_by_title_is_a_path(db):
     db.load_run("web", [chain("q", step({"title": "Dublin"}, {"title": "bram_stoker"}))])
     rows = db.query(
         "MATCH (:Run {dataset: $dataset})-[:PRODUCED]->()-[:HAS_STEP]->()-[found:RETRIEVED]->(e)"
-        " MATCH (e)<-[:RETRIEVED]-()<-[:HAS_STEP]-(:Chain {kind: 'gold'}) RETURN e.id AS id, found.rank AS rank"
+        " MATCH (e)<-[:RETRIEVED]-()<-[:HAS_STEP]-(:Chain {kind: 'gold'})"
+        " RETURN e.id AS id, found.rank AS rank"
     )
     assert rows == [{"id": "g1", "rank": 2}]
 
