@@ -2,8 +2,9 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from itertools import product
+from operator import attrgetter
 
+from mcgraph.alignment.evidence import plain_title, titles_differ
 from mcgraph.chain import Chain, Evidence
 from mcgraph.errors import InputError, McgraphWarning, name_some
 from mcgraph.fields import Fields, validated
@@ -37,26 +38,51 @@ def read_corpus(paths: Paths) -> Iterator[Evidence]:
             raise record.error(error) from None
 
 
-def fill_evidence(chains: Sequence[Chain], corpus: Paths, progress: OnProgress | None = None) -> bool:
-    """Give the chains' evidence what the corpus has for its ids. Returns whether that added anything."""
+def fill_evidence(
+    chains: Sequence[Chain], corpus: Paths, progress: OnProgress | None = None, *, by_title: bool = False
+) -> bool:
+    """Give the chains' evidence what the corpus has for its ids. Returns whether that added anything.
+
+    With `by_title`, evidence that no id finds gets the first passage of its page. That is enough to read,
+    but not to score against: the cited sentence may be in another passage.
+    """
+    lacking = [
+        item
+        for chain in chains
+        for step in chain.steps or ()
+        for item in step.evidence or ()
+        if not item.text
+    ]
     wanted: dict[str | None, list[Evidence]] = {}
-    for item in (item for chain in chains for step in chain.steps or () for item in step.evidence or ()):
-        if item.id and not item.text:
-            wanted.setdefault(item.id, []).append(item)
+    for item in filter(attrgetter("id"), lacking):
+        wanted.setdefault(item.id, []).append(item)
+    unread = {plain_title(item.title) for item in lacking if item.title and by_title}
+    pages: dict[str, Evidence] = {}
     total, added = len(wanted), False
     for done, known in enumerate(read_corpus(corpus), 1):
-        for item, name in product(wanted.pop(known.id, ()), ("title", "text", "image")):
-            if getattr(known, name) and not getattr(item, name):
-                setattr(item, name, getattr(known, name))
-                added = True
+        if known.id in wanted and not titles_differ(wanted[known.id][0], known):  # else another corpus's id
+            added |= sum(_fill(item, known) for item in wanted.pop(known.id)) > 0
+        if unread and known.text and (title := plain_title(known.title or "")) in unread:
+            unread.remove(title)
+            pages[title] = known
         if progress and done % 1000 == 0:
             progress("Reading the corpus", done, None)
-        if not wanted:
-            return added
-    if wanted:
-        message = f"the corpus lacks {len(wanted):,} of {total:,} evidence ids: {name_some(wanted, 3)}"
+        if not wanted and not unread:
+            break
+    for item in lacking:
+        if not (item.text or item.image) and (page := pages.get(plain_title(item.title or ""))):
+            added |= _fill(item, page)
+    if absent := [id for id, items in wanted.items() if not items[0].text]:
+        message = f"the corpus lacks {len(absent):,} of {total:,} evidence ids: {name_some(absent, 3)}"
         warnings.warn(message, McgraphWarning, stacklevel=2)
     return added
+
+
+def _fill(item: Evidence, known: Evidence) -> bool:
+    names = [name for name in ("title", "text", "image") if getattr(known, name) and not getattr(item, name)]
+    for name in names:
+        setattr(item, name, getattr(known, name))
+    return bool(names)
 
 
 def _item(fields: Fields, record: Record) -> Evidence:

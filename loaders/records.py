@@ -27,6 +27,7 @@ _WRAPPERS = ("data", "records", "results", "examples", "items", "rows", "questio
 _RECORDS_AHEAD = re.compile(
     rf'{{\s*"[^"]*"\s*:\s*{{|{{[^[{{]{{0,9999}}"(?:{"|".join(_WRAPPERS)})"\s*:\s*\[', re.I
 )
+_FIELD_NAME = re.compile("[A-Za-z_]{3,}")
 _STARTS_WITH_PATH = re.compile(r"[\w.\[\]-]+: ")
 
 
@@ -190,10 +191,15 @@ def _unwrap(value: Any, line: int) -> list[_Value]:
         fields = Fields(value)
         if not fields.has(*_OWN_FIELDS) and fields.first_item(*_WRAPPERS).data:
             return [_Value(item) for item in fields.peek(*_WRAPPERS)]
-        keys = (set(item) if isinstance(item, dict) else set() for item in value.values())
-        if reduce(set.intersection, keys):  # records of one kind have a key in common
+        if all(isinstance(item, dict) for item in value.values()) and _is_keyed(value):
             return [_Value(item, key=key) for key, item in value.items()]
     return [_Value(value, line)]
+
+
+def _is_keyed(objects: dict[str, dict[str, Any]]) -> bool:
+    """Records of one kind have a field in common, or keys that are no field's name."""
+    common = reduce(set.intersection, map(set, objects.values()))
+    return bool(common) or not all(map(_FIELD_NAME.fullmatch, objects))
 
 
 def _large_object(stream: JsonStream) -> Iterator[_Value]:

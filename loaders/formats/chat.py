@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from mcgraph.chain import Chain
-from mcgraph.fields import Fields
+from mcgraph.chain import Chain, Evidence, Step
+from mcgraph.fields import Fields, validated
 from mcgraph.loaders.format import Context, Format
 from mcgraph.loaders.formats.predictions import rollout_of
 from mcgraph.transcripts.dialogue import read_dialogue
@@ -19,6 +19,7 @@ def read_rollout(record: Fields, context: Context) -> Chain:
         messages.insert(0, Message("user", record.text("prompt") or ""))
     _place_pictures(messages, record)
     transcript = read_dialogue(messages, context.search_tools)
+    _name_evidence(transcript.steps or [], record)
     return rollout_of(record, transcript)
 
 
@@ -51,6 +52,17 @@ def _place_pictures(messages: list[Message], record: Fields) -> None:
     remaining = iter(paths)
     for message, count in zip(messages, counts, strict=True):
         message.pictures = list(islice(remaining, count))
+
+
+def _name_evidence(steps: list[Step], record: Fields) -> None:
+    """Our training rows list each search's ids in `evidence_ids`, since the dialogue shows none."""
+    ids = record.peek("evidence_ids")
+    if not isinstance(ids, list) or not all(isinstance(row, list) for row in ids):
+        return
+    if list(map(len, ids)) == [len(step.evidence or ()) for step in steps]:
+        for step, row in zip(steps, record.take("evidence_ids"), strict=True):
+            for item, id in zip(step.evidence or (), row, strict=True):
+                item.id = item.id if id in (None, "") else validated(Evidence, {"id": id}).id
 
 
 FORMAT = Format(

@@ -63,7 +63,7 @@ def _respelled(data: Any, model: type[BaseModel]) -> Any:
     known = model.__pydantic_fields__
     fields: dict[str, Any] = {}
     for key, value in data.items():
-        name = key if key in known else _NAMES[model].get(plain_key(key), key)
+        name = key if key in known else _NAMES[model].get(plain_key(key), str(key))
         if name != key and (name in data or name in fields):
             if plain_key(key) == key.lower() and data.get(name, fields.get(name)) != value:
                 raise InputError(f"{name} is given twice, once as {key}, with different values")

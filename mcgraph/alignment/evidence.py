@@ -72,6 +72,10 @@ def plain_title(title: str) -> str:
     return " ".join(plain.replace('"', "").split())
 
 
+def titles_differ(one: Evidence, other: Evidence) -> bool:
+    return bool(one.title and other.title and plain_title(one.title) != plain_title(other.title))
+
+
 def _same_passage(one: Evidence, other: Evidence) -> bool:
     """Whether one text holds the other, runs on into it, or is a lightly edited copy of it."""
     short, long = sorted((_letters(one.text or ""), _letters(other.text or "")), key=len)
@@ -79,12 +83,11 @@ def _same_passage(one: Evidence, other: Evidence) -> bool:
         return bool(short) and short == long
     if short in long or _runs_into(short, long) or _runs_into(long, short):
         return True
-    same_page = bool(one.title and other.title)
-    if same_page and plain_title(one.title or "") != plain_title(other.title or ""):
+    if titles_differ(one, other):
         return False  # stub articles share most of their wording
     fewer, more = sorted((_trigrams(one.text or ""), _trigrams(other.text or "")), key=len)
     shared = len(fewer & more)
-    if same_page and shared >= _SHARED_BY_CHUNKS_OF_A_PAGE:
+    if one.title and other.title and shared >= _SHARED_BY_CHUNKS_OF_A_PAGE:
         return 2 * shared >= len(fewer)
     return bool(fewer) and shared >= _SHARE_KEPT_BY_AN_EDIT * len(fewer)
 

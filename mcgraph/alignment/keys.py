@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
-from mcgraph.alignment.evidence import EvidenceKey, plain_title, usable_key
+from mcgraph.alignment.evidence import EvidenceKey, plain_title, titles_differ, usable_key
 from mcgraph.chain import Chain, Evidence, Step
 
 NOT_LOGGED = "the log doesn't record what was retrieved"
@@ -89,7 +89,7 @@ def _ids_are_foreign(pairs: Sequence[tuple[Chain, Chain]], other_key: bool) -> b
     found = {item.id: item for rollout, _ in pairs for item in _items(rollout) if item.id}
     shared = cited.keys() & found.keys()
     if shared:  # two corpora that both number their passages share ids by chance
-        clashes = sum(_titles_differ(cited[id], found[id]) for id in shared)
+        clashes = sum(titles_differ(cited[id], found[id]) for id in shared)
         return other_key and 2 * clashes > len(shared)
     if other_key:
         return True
@@ -97,10 +97,6 @@ def _ids_are_foreign(pairs: Sequence[tuple[Chain, Chain]], other_key: bool) -> b
     looks_differ = not {_look(id) for id in cited} & {_look(id) for id in found}
     made_of_titles = all(item.title and id.startswith(item.title) for id, item in cited.items())
     return looks_differ and (made_of_titles or len(found) >= _ENOUGH_IDS_TO_SHOW_A_PATTERN)
-
-
-def _titles_differ(one: Evidence, other: Evidence) -> bool:
-    return bool(one.title and other.title and plain_title(one.title) != plain_title(other.title))
 
 
 def _look(id: str) -> str:

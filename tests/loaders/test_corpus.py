@@ -6,6 +6,7 @@ import mcgraph
 from mcgraph import Evidence
 from mcgraph.errors import InputError, McgraphWarning
 from mcgraph.loaders import read_corpus
+from mcgraph.loaders.corpus import fill_evidence
 
 
 @pytest.mark.parametrize(
@@ -60,3 +61,12 @@ def test_ids_that_the_corpus_lacks_are_named(save, gold_from):
         gold_from(
             {"id": 1, "steps": [{"evidence": ["a", "b"]}]}, corpus=save([{"id": "a", "text": "x"}], "c.json")
         )
+
+
+def test_an_id_under_another_title_is_not_taken_and_titles_find_pages_only_on_request(save):
+    corpus = save([{"id": at, "title": title, "text": f"{title} {at}"} for at, title in enumerate("BAA")])
+    chain = mcgraph.Chain(id="q", steps=[{"evidence": [{"id": "0", "title": "a"}]}])
+    with pytest.warns(McgraphWarning, match="lacks 1 of 1"):
+        assert not fill_evidence([chain], corpus)
+    assert fill_evidence([chain], corpus, by_title=True)
+    assert chain.steps[0].evidence[0].text == "A 1"

@@ -120,7 +120,8 @@ def test_a_training_rows_pictures_go_to_the_question_and_to_the_results(rollout_
         "Contents of retrieved images:\n<image> Caption: Mill",
     ]
     rows = [{"from": ("human", "gpt")[at % 2], "value": text} for at, text in enumerate([*turns, "<End>A"])]
-    chain = rollout_from({"conversations": rows, "images": ["q.jpg", "mill.jpg"]})
+    chain = rollout_from({"conversations": rows, "images": ["q.jpg", "mill.jpg"], "evidence_ids": [[7]]})
+    assert chain.steps[0].evidence[0].id == "7"
     assert (chain.question, chain.images, chain.steps[0].evidence[0].image) == (
         "Which?",
         ["q.jpg"],
