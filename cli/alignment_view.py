@@ -143,6 +143,8 @@ def _hint(alignment: Alignment, hop: int) -> Text:
 
 def _unpaired(alignment: Alignment, position: int) -> tuple[Text, str]:
     case = alignment.case
+    if alignment.rollout.failure:
+        return Text("? unknown", "yellow"), ""
     if position not in alignment.searches:
         return Text("· no search", "dim"), ""
     if position in case.repeats:

@@ -59,15 +59,16 @@ def _optimal_matching(weights: Mapping[int, Mapping[int, float]]) -> dict[int, i
     from scipy.optimize import linear_sum_assignment
 
     golds, steps = max(weights), max(max(row) for row in weights.values() if row)
-    # Early gold steps gain most from early rollout steps. A thousandth of weight outweighs all such gains,
-    # and one more pair outweighs all weights.
+    # Each of these outweighs all of the next: a pair, a thousandth of weight, an earlier rollout step,
+    # and giving it to an earlier gold step.
     most = min(golds, steps)
-    thousandth = golds * steps * most + 1 if any(any(row.values()) for row in weights.values()) else 0
-    one_pair = (golds * steps + 1000 * thousandth) * most + 1
+    nudge, thousandth = 1 / (golds * steps * most + 1), steps * most + 1
+    one_pair = thousandth * (1000 * most * any(any(row.values()) for row in weights.values()) + 1)
     gains = np.zeros((golds + 1, steps + 1))
     for gold, row in weights.items():
+        eagerness = 1 + nudge * (golds + 1 - gold)
         gains[gold, list(row)] = [
-            one_pair + round(1000 * weight) * thousandth + (golds + 1 - gold) * (steps + 1 - at)
+            one_pair + round(1000 * weight) * thousandth + (steps + 1 - at) * eagerness
             for at, weight in row.items()
         ]
     rows, columns = linear_sum_assignment(gains, maximize=True)

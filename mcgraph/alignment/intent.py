@@ -110,13 +110,15 @@ class Intents:
 
     def _row(self, wording: str) -> dict[int, float]:
         row = self._targets.likeness(wording)
+        if not wording:
+            return row
         for gold in (
             row.keys() - self._asks.keys()
         ):  # where the gold has only titles, naming the page attempts it
             cited = self._gold_steps[gold - 1].evidence or ()
             titles = (stems(_QUALIFIER.sub("", item.title or "")) for item in cited)
             row[gold] = _ALIKE if any(title and title <= stems(wording) for title in titles) else 0.0
-        if self._model and wording:
+        if self._model:
             (found,) = cosines([wording], list(self._asks.values()), self._model)
             for gold, cosine in zip(self._asks, found, strict=True):
                 row[gold] = max(row[gold], min(1.0, (cosine - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)))

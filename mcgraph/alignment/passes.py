@@ -185,14 +185,17 @@ class Passes:
 
     def _possible_aims(self, position: int, repeated: int | None) -> list[int]:
         """The hops that an extra search may have been needed for, though nothing shows that it was."""
-        step, gold_steps = self._steps[position - 1], self._scores.gold.steps or []
-        unclear = [hop for hop in self._hops if not (step.asks and gold_steps[hop - 1].asks)]
+        unclear = self._wordless_hops if self._steps[position - 1].asks else self._hops
         if repeated and repeated not in unclear:
             return [repeated] if self._has_only_the_page(repeated, position) else []
         if repeated:  # it brought nothing new, and is innocent only as a try for a hop that never came
             return [hop for hop in unclear if hop not in self._recovered_at]
-        still_open = self._open_at(position)
+        still_open = set(self._open_at(position))
         return [hop for hop in unclear if hop in still_open or self._has_only_the_page(hop, position)]
+
+    @lazy
+    def _wordless_hops(self) -> list[int]:
+        return [hop for hop in self._hops if not (self._scores.gold.steps or [])[hop - 1].asks]
 
     def _has_only_the_page(self, hop: int, position: int) -> bool:
         """A hit by title may have been another passage of the page, so it is fair to search on."""

@@ -7,7 +7,7 @@ from mcgraph.alignment.asking import gold_asks
 from mcgraph.alignment.similarity import cosines
 from mcgraph.chain import Chain, Evidence, Step
 from mcgraph.language.facts import Facts, key_facts, spellings, yes_or_no
-from mcgraph.language.words import name_stems, names, stem_sequence, stems
+from mcgraph.language.words import name_stems, names, stem_sequence, stems, stems_in
 
 _SHARE_OF_A_STATEMENT = 0.6
 _WORDS_BETWEEN = 2  # that a passage may put inside a phrase, such as a middle name
@@ -36,24 +36,25 @@ def logs_passages(rollout: Chain) -> bool:
 
 def supporters(rollout: Chain, gold: Chain, top_k: int | None, model: str | None) -> dict[int, list[int]]:
     """For each gold hop that has an answer to check, the rollout steps whose results bear it out."""
-    positions: dict[str, set[int]] = {}
+    asks, steps = gold_asks(gold), gold.steps or []
+    claims = {hop: found for hop in gold.hops if (found := _claims(steps[hop - 1], asks[hop]))}
+    if not claims:
+        return {}
+    positions: dict[str, list[int]] = {}
     for position, step in enumerate(rollout.steps or (), 1):
         for item in (step.evidence or ())[:top_k]:
             if passage := readable(item, step):
-                positions.setdefault(passage, set()).add(position)
-    asks, steps = gold_asks(gold), gold.steps or []
-    claims = {hop: found for hop in gold.hops if (found := _claims(steps[hop - 1], asks[hop]))}
+                positions.setdefault(passage, []).append(position)
     found_by: dict[int, set[int]] = {hop: set() for hop in claims}
     for passage, at in positions.items():
-        sequence = stem_sequence(passage)
-        held = set(sequence)
+        held = stems_in(passage)
         for hop, wordings in claims.items():
             for claim in wordings:
-                if not held.isdisjoint(claim.facts.stems) and _bears_out(sequence, held, claim):
-                    found_by[hop] |= at
+                if not held.isdisjoint(claim.facts.stems) and _bears_out(passage, held, claim):
+                    found_by[hop].update(at)
     if model:
         for hop, passage in _paraphrases({hop: found[0] for hop, found in claims.items()}, positions, model):
-            found_by[hop] |= positions[passage]
+            found_by[hop].update(positions[passage])
     return {hop: sorted(at) for hop, at in found_by.items()}
 
 
@@ -66,14 +67,14 @@ def _claims(step: Step, asks: str) -> list[_Claim]:
     return [claim for claim in claims if claim.facts.stems]
 
 
-def _bears_out(sequence: tuple[str, ...], held: set[str], claim: _Claim) -> bool:
+def _bears_out(passage: str, held: set[str], claim: _Claim) -> bool:
     facts = claim.facts
     if facts.is_phrase and (facts.names or facts.numbers or facts.is_choice):
-        stated = _holds_the_phrase(sequence, held, claim)
+        stated = _holds_the_phrase(passage, held, claim)
     else:
         stated = len(facts.stems & held) >= _SHARE_OF_A_STATEMENT * len(facts.stems)
         stated = stated and _holds_the_names(held, facts)
-    return stated and _is_on_the_subject(sequence, held, claim)
+    return stated and _is_on_the_subject(passage, held, claim)
 
 
 def _holds_the_names(held: set[str], facts: Facts) -> bool:
@@ -81,12 +82,12 @@ def _holds_the_names(held: set[str], facts: Facts) -> bool:
     return sum(found) >= _SHARE_OF_A_STATEMENT * len(found)
 
 
-def _holds_the_phrase(sequence: tuple[str, ...], held: set[str], claim: _Claim) -> bool:
+def _holds_the_phrase(passage: str, held: set[str], claim: _Claim) -> bool:
     """Whether each part between commas is there. A place may lack the region that follows its name."""
     parts = claim.answer.split(", ")
     if not claim.facts.numbers and stems(parts[0]) & claim.facts.stems:
         parts = parts[:1]
-    return all(_stand_together(_core(part, claim.facts), sequence, held) for part in parts)
+    return all(_stand_together(_core(part, claim.facts), passage, held) for part in parts)
 
 
 def _core(phrase: str, facts: Facts) -> frozenset[str]:
@@ -97,24 +98,26 @@ def _core(phrase: str, facts: Facts) -> frozenset[str]:
     return named if len(named) > 1 and named & facts.stems and not facts.is_choice else stems(phrase)
 
 
-def _stand_together(wanted: frozenset[str], sequence: tuple[str, ...], held: set[str]) -> bool:
+def _stand_together(wanted: frozenset[str], passage: str, held: set[str]) -> bool:
     if not wanted <= held:
         return False
-    width = len(wanted) + _WORDS_BETWEEN
-    return len(wanted) <= 1 or any(
+    if len(wanted) <= 1:
+        return True
+    sequence, width = stem_sequence(passage), len(wanted) + _WORDS_BETWEEN
+    return any(
         stem in wanted and wanted.issubset(sequence[start : start + width])
         for start, stem in enumerate(sequence)
     )
 
 
-def _is_on_the_subject(sequence: tuple[str, ...], held: set[str], claim: _Claim) -> bool:
+def _is_on_the_subject(passage: str, held: set[str], claim: _Claim) -> bool:
     """An answer in a passage on something else is a coincidence. But no passage describes a picture."""
     asked = stems(claim.asks) - stems(claim.answer) if claim.facts.is_phrase else stems(claim.asks)
     if claim.is_about_a_picture or not asked:
         return True
     subjects = [name for name in (stems(name) & asked for name in names(claim.asks)) if name]
     for name in subjects:
-        if 2 * len(name & held) > len(name) and _stand_together(name & held, sequence, held):
+        if 2 * len(name & held) > len(name) and _stand_together(name & held, passage, held):
             return True
     rest = asked.difference(*subjects)
     shared = len(rest & held)
@@ -130,5 +133,5 @@ def _paraphrases(claims: dict[int, _Claim], passages: Iterable[str], model: str)
         (hop, passage)
         for (hop, claim), row in zip(statements.items(), rows, strict=True)
         for passage, cosine in zip(texts, row, strict=True)
-        if cosine >= _SAME_MEANING and _holds_the_names(set(stems(passage)), claim.facts)
+        if cosine >= _SAME_MEANING and _holds_the_names(stems_in(passage), claim.facts)
     ]

@@ -8,7 +8,7 @@ from mcgraph.diagnosis.case import Case
 from mcgraph.diagnosis.findings import Notes, quote
 from mcgraph.language.facts import declines, spellings
 from mcgraph.language.lexicon import MONTHS
-from mcgraph.language.words import names, numbers, stem_sequence, stems
+from mcgraph.language.words import names, numbers, stems, stems_in
 
 _CALLS_FOR_A_SUM = re.compile(r"\bhow (?:many|much|long|old)\b|\b(?:difference|total|sum|average)\b", re.I)
 _LIST_NUMBER = re.compile(r"(?m)^\s*\d+[.)] |\[\d+\]|\b(?:[Dd]oc(?:ument)?|[Pp]assage|[Ss]tep) ?\d+")
@@ -31,14 +31,16 @@ class _Sources:
             self.gap = self.gap or _NOT_HELD
         if step.evidence and ("image" in step.modalities or any(item.image for item in step.evidence)):
             self.gap = self.gap or "a name could have come from a picture"
-        self._unread += [text for item in step.evidence or () for text in (item.title, item.text) if text]
+        self._unread.append(
+            " ".join([text for e in step.evidence or () for text in (e.title, e.text) if text])
+        )
 
     def lack(self, fact: str) -> bool:
         """Whether half of the fact's words or more are new, in each of its spellings."""
         if not self._is_new(fact):
             return False
         while self._unread:
-            self._seen.update(stem_sequence(self._unread.pop()))
+            self._seen |= stems_in(self._unread.pop())
             if not self._is_new(fact):
                 return False
         return all(map(self._is_new, spellings(fact)))

@@ -1,0 +1,99 @@
+import json
+
+import pytest
+
+import mcgraph
+from mcgraph import Chain, align
+from mcgraph.cli.alignment_view import alignment_view
+from mcgraph.cli.terminal import show
+from tests.chains import bad_run, chain, small_gold, step
+from tests.diagnosis.random_chains import random_pairs
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    path = tmp_path_factory.mktemp("align") / "store.db"
+    with mcgraph.open(path) as db:
+        db.load_gold(small_gold())
+        db.load_run("bad", bad_run())
+    return path
+
+
+@pytest.fixture
+def shown(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def view(rollout, gold):
+        show(alignment_view(align(rollout, gold), "r"))
+        return capsys.readouterr().out
+
+    return view
+
+
+def test_align_shows_hits_misses_and_the_first_failure_without_colour(cli, store):
+    text = cli("align", "line", "--run", "bad", "--db", store).stdout
+    for part in (
+        "✓ hit",
+        "✗ missed",
+        "✗ wrong",
+        "First failure: hop 2. Root cause: step_omission.",
+        "Unknown",
+    ):
+        assert part in text
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_json_is_the_alignment_and_options_realign_it(cli, store):
+    plain, first = (
+        json.loads(cli("align", "fork", "--run", "bad", "--db", store, "--json", *options).stdout)
+        for options in ([], ["--top-k", 1])
+    )
+    assert plain == {"run": "bad"} | align(bad_run()[0], small_gold()[0]).to_dict()
+    assert (plain["missed"], first["missed"]) == ([], [1])
+
+
+def test_an_unknown_question_or_run_is_named(cli, store):
+    assert "typo" in cli("align", "typo", "--run", "bad", "--db", store, status=1).stderr
+    assert "typo" in cli("diagnose", "--run", "typo", "--db", store, status=1).stderr
+
+
+def test_diagnose_leads_with_root_causes_and_an_example_of_each(cli, store):
+    text = cli("diagnose", "--run", "bad", "--db", store).stdout
+    order = [
+        "Root causes",
+        "step_omission: 1 question",
+        "line: No search",
+        "Error rates",
+        "Topology",
+        "Worst",
+    ]
+    assert [text.index(part) for part in order] == sorted(text.index(part) for part in order)
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_diagnose_json_has_rates_and_every_alignment(cli, store):
+    summary = json.loads(cli("diagnose", "--run", "bad", "--db", store, "--json").stdout)
+    assert (summary["rates"]["order_dependency"], summary["rates"]["hallucination"]) == (0.5, None)
+    assert [(result["id"], result["run"]) for result in summary["questions"]] == [
+        ("fork", "bad"),
+        ("line", "bad"),
+    ]
+
+
+def test_users_text_stays_text(shown):
+    hostile = "[red]x[/red] \x1b[2J"
+    text = shown(chain("q", step("x", query=hostile), answer=hostile), chain("q", step("a"), answer="Oslo"))
+    assert "[red]x[/red]" in text
+    assert "\x1b" not in text
+
+
+def test_a_log_that_tells_nothing_says_so(shown):
+    assert "tells too little" in shown(Chain(id="q", answer="Oslo"), small_gold()[1])
+    assert "timeout" in shown(chain("q", step("novel"), failure="timeout"), small_gold()[1])
+
+
+@pytest.mark.parametrize("comparable", [True, False])
+def test_every_step_is_shown_whatever_is_logged(shown, comparable):
+    for gold, rollout in zip(*random_pairs(30, seed=2, comparable=comparable), strict=True):
+        text = shown(rollout, gold)
+        assert all(f"step {position}" in text for position in range(1, len(rollout.steps) + 1))

@@ -1,0 +1,32 @@
+from mcgraph import Chain, align
+from mcgraph.diagnosis import ERROR_TYPES, summarise
+from tests.chains import chain, step
+
+
+def results(*rollouts):
+    return [align(r, chain(r.id, step("a"), step("b", on=[1]), answer="Oslo")).to_dict() for r in rollouts]
+
+
+def test_a_rate_is_over_all_rollouts_and_null_when_none_tells():
+    summary = summarise(results(chain("1", step("a")), chain("2", step("a"), step("b")), Chain(id="3")))
+    assert (summary["rates"]["step_omission"], summary["unknown"]["step_omission"]) == (1 / 3, 1)
+    assert summary["rates"]["hallucination"] is None
+    assert summary["unknown_reasons"]["step_omission"] == "the log has no steps"
+
+
+def test_root_causes_come_most_common_first_with_a_wrong_answer_as_the_example():
+    summary = summarise(
+        results(
+            chain("swap", step("b"), step("a"), answer="Oslo"),
+            chain("lucky", step("a"), answer="Oslo"),
+            chain("short", step("a"), answer="Bergen"),
+            chain("fine", step("a"), step("b"), answer="Oslo"),
+        )
+    )
+    causes = [(c["type"], c["n"], c["wrong_answers"], c["example"]["id"]) for c in summary["root_causes"]]
+    assert causes == [("step_omission", 2, 1, "short"), ("order_dependency", 1, 0, "swap")]
+    assert (summary["worst"], summary["first_failures"]) == (["short", "lucky", "swap"], {"2": 3})
+
+
+def test_an_empty_run_has_no_rates():
+    assert summarise([])["rates"] == dict.fromkeys(ERROR_TYPES)
