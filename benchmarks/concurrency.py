@@ -32,8 +32,9 @@ def reply(request: dict[str, Any]) -> Response:
 
 def prepare(folder: str, questions: int) -> None:
     gold = synthetic.gold(questions)
-    corpus = {item.id: item for chain in gold for step in chain.steps or () for item in step.evidence or ()}
-    build_knowledge_base(corpus.values(), Path(folder, "kb"))
+    steps = [step for chain in gold for step in chain.steps or ()]
+    corpus = [mcgraph.Evidence(id=s.evidence[0].id, text=f"{s.asks} {s.answer}") for s in steps if s.evidence]
+    build_knowledge_base(corpus, Path(folder, "kb"))
     with mcgraph.open(Path(folder, "bench.db")) as db:
         db.load_gold(gold)
 
@@ -50,12 +51,12 @@ def main(questions: int) -> None:
             server.requests.clear()
             arguments = [*command, "--run", f"workers-{workers}", "--concurrency", str(workers)]
             times[workers] = seconds(
-                partial(subprocess.run, arguments, cwd=folder, check=True, capture_output=True)
+                partial(subprocess.run, arguments, cwd=folder, check=True, stdout=subprocess.DEVNULL)
             )
             calls = len(server.requests)
             waiting = calls * LATENCY / workers
             print(
-                f"{workers:>2} workers: {calls:,} calls in {times[workers]:.1f} s, {waiting:.1f} s of it latency",
+                f"{workers:>2} at once: {calls:,} calls in {times[workers]:.1f} s ({waiting:.1f} s latency)",
                 flush=True,
             )
     print(f"32 workers are {times[1] / times[32]:.1f} times as fast as one")

@@ -1,7 +1,7 @@
 """Builds a hybrid knowledge base of the paper's size, and searches it beside an exact scan.
 
-The passages and vectors are synthetic. The vectors come from an embeddings endpoint on loopback, so all of the
-build is timed except the model.
+The passages and vectors are synthetic. The vectors come from an embeddings endpoint on loopback, so all of
+the build is timed except the model.
 """
 
 import base64
@@ -95,7 +95,7 @@ def main(passages: int) -> None:
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
         size = sum(file.stat().st_size for file in Path(folder).rglob("*"))
         print(
-            f"{passages:,} passages: built in {took:.0f} s, peak {peak / 1e9:.1f} GB, {size / 1e9:.1f} GB on disk"
+            f"{passages:,} passages: {took:.0f} s, {peak / 1e9:.1f} GB at peak, {size / 1e9:.1f} GB on disk"
         )
         report_searches(folder)
 

@@ -8,7 +8,7 @@ from mcgraph.agent.agent import Agent
 from mcgraph.agent.journal import Journal
 from mcgraph.chain import Chain, Topology
 from mcgraph.client.settings import changed_settings
-from mcgraph.database import Database, _checked_name
+from mcgraph.database import Database, checked_name
 from mcgraph.errors import InputError, ModelError
 from mcgraph.progress import OnProgress
 from mcgraph.topology import topology_of
@@ -38,7 +38,7 @@ def run_agent(
 
     Whatever has finished is loaded even when Ctrl-C or `ModelUnavailableError` ends the work.
     """
-    _checked_name(run, "run")
+    checked_name(run, "run")
     gold = db.gold()
     selected = _select(gold, limit, topology)
     stored = next((info.metadata for info in db.runs() if info.name == run), None)
