@@ -13,6 +13,7 @@ from mcgraph.reports.document import Document
 from mcgraph.reports.tables.model import Cell, Table
 
 _WIDEST_LABEL = 28
+_WIDEST_ID = 36
 _GAP = 2
 
 
@@ -29,7 +30,8 @@ class _FittedTable:
         self.table = table
         self.labels = [plain("  " * bool(row.heading) + row.label) for row in table.rows]
         headings = [plain(text) for text in (table.headers[0], *(row.heading or "" for row in table.rows))]
-        self.label_width = min(_WIDEST_LABEL, max(text.cell_len for text in self.labels + headings))
+        widest = _WIDEST_ID if table.prose else _WIDEST_LABEL
+        self.label_width = min(widest, max(text.cell_len for text in self.labels + headings))
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         yield plain(self.table.title, "bold")
@@ -65,7 +67,7 @@ class _FittedTable:
     def _texts(self, column: int, stacked: bool) -> list[Text]:
         cells = [row.cells[column] for row in self.table.rows]
         asides = [_asides(cell) for cell in cells]
-        widest = max(len(" ".join(aside)) for aside in asides)
+        widest = max((len(" ".join(aside)) for aside in asides), default=0)
         texts = []
         for cell, aside in zip(cells, asides, strict=True):
             after = "".join(f"\n{line}" for line in aside) if stacked else f" {' '.join(aside):<{widest}}"

@@ -10,6 +10,7 @@ from mcgraph.reports.report import Report
 from mcgraph.reports.study import Study
 from mcgraph.reports.summary import summarise
 from mcgraph.reports.tables.of_report import SECTIONS
+from mcgraph.store.snapshot import DEFAULT_DATASET
 
 if TYPE_CHECKING:
     from mcgraph.database import Database
@@ -101,8 +102,9 @@ def command(
     failures = report.shortfalls(thresholds)
     written = [str(path) for path in report.save_plots(plots, plot_format)] if plots else []
     if html:
+        title = "Report" if db.dataset == DEFAULT_DATASET else db.dataset
         with progress_bar() as progress:
-            write_study_page(study, report, html, title=db.dataset, images=image_folders, progress=progress)
+            write_study_page(study, report, html, title=title, images=image_folders, progress=progress)
         written.append(html)
     report_options.print_as("json" if as_json else output_format, report, sections, scores)
     for path in written:

@@ -14,7 +14,7 @@ from mcgraph.reports.intervals import LEVEL, RESAMPLES, Bootstrap, Column, Membe
 from mcgraph.reports.scores import BASELINE_SCORES, score_named
 from mcgraph.reports.significance import ALPHA, holm, paired_p_values
 from mcgraph.reports.source import Source
-from mcgraph.reports.study import Missing, RunResults, Study
+from mcgraph.reports.study import Missing, RunResults, Study, gist
 from mcgraph.reports.tables.model import Table
 from mcgraph.reports.tables.of_comparison import comparison_tables
 
@@ -107,7 +107,8 @@ def _compare(study: Study, by: str, seed: int, rank_by: str | None, most: int) -
 def _describe(
     a: RunResults, b: RunResults, differences: dict[str, Values], members: Members, bootstrap: Bootstrap
 ) -> dict[str, Test]:
-    estimates = bootstrap.estimate([Column(values, None) for values in differences.values()], members)
+    columns = [Column(values, score_named(name).difference.limits) for name, values in differences.items()]
+    estimates = bootstrap.estimate(columns, members)
     tests = {}
     for (name, values), (diff, ci, n) in zip(differences.items(), estimates, strict=True):
         both = members[np.isfinite(values[members])]
@@ -126,7 +127,7 @@ def _describe(
 
 def _why_unpaired(a: RunResults, b: RunResults, score: str, members: Members) -> str:
     of_a, of_b = (run.why_unknown(score, members.tolist()) for run in (a, b))
-    if of_a == of_b:
+    if gist(of_a or "") == gist(of_b or ""):
         return of_a or "a run has no such score"
     return "; ".join(f"in {run.name}, {reason}" for run, reason in ((a, of_a), (b, of_b)) if reason)
 

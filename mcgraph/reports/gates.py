@@ -1,6 +1,5 @@
 """Checks for a user's CI. A score that is unknown fails: a check that can't be made hasn't passed."""
 
-import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -13,7 +12,7 @@ def shortfalls(report: Mapping[str, Any], thresholds: Mapping[str, float]) -> li
     failures = []
     for name, threshold in thresholds.items():
         score = _directed(name)
-        low, high = score.limits or ((-1, 1) if score.percent else (0, math.inf))
+        low, high = score.limits
         if not low <= threshold <= high:
             hint = "; write 40% as 0.4 or 40%" if score.percent else ""
             raise InputError(f"{name} runs from {low} to {high}, so it can't be {threshold:g}{hint}")

@@ -4,6 +4,7 @@ Each resample gives every question a random weight. Half a question is added at 
 which for a yes/no score makes this Jeffreys' interval, and keeps small groups and rare events honest.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ from numpy.typing import NDArray
 LEVEL = 0.95
 RESAMPLES = 2_000
 
+_DEVIATIONS_TO_AN_END = 3  # widens a small sample's interval about as much as Student's t does
+
+Limits = tuple[float, float]
 Values = NDArray[np.float64]
 """One for each gold question. NaN is unknown."""
 Members = NDArray[np.intp]
@@ -21,13 +25,21 @@ Members = NDArray[np.intp]
 
 class Column(NamedTuple):
     values: Values
-    limits: tuple[float, float] | None = (0, 1)
-    """The ends of the scale. Without them, the least and the greatest value stand in."""
+    limits: Limits = (0, 1)
+    """What the values can't go beyond."""
     weights: Values | None = None
 
     @property
-    def ends(self) -> tuple[float, float]:
-        return self.limits or (np.fmin.reduce(self.values), np.fmax.reduce(self.values))
+    def ends(self) -> Limits:
+        """A scale from 0 to a top has its own. Counts and differences get theirs from their spread."""
+        low, high = self.limits
+        if low == 0 and math.isfinite(high):
+            return self.limits
+        known = self.values[np.isfinite(self.values)]
+        if not len(known):
+            return 0, 0
+        reach = _DEVIATIONS_TO_AN_END * known.std()
+        return max(low, known.mean() - reach), min(high, known.mean() + reach)
 
 
 class Estimate(NamedTuple):

@@ -1,5 +1,6 @@
 """The scores that a report holds: their names, their scales, and which way is better."""
 
+from math import inf
 from typing import Literal, NamedTuple
 
 from mcgraph.errors import InputError
@@ -8,11 +9,16 @@ from mcgraph.reviews import JUDGE_SCORES
 
 class Score(NamedTuple):
     label: str
-    limits: tuple[float, float] | None = (0, 1)
-    """The ends of its scale, where it has them."""
+    limits: tuple[float, float] = (0, 1)
     better: Literal["higher", "lower"] | None = "higher"
     percent: bool = True
     signed: bool = False
+
+    @property
+    def difference(self) -> "Score":
+        """The score that the gap between two runs is."""
+        low, high = self.limits
+        return self._replace(limits=(low - high, high - low), signed=True)
 
     def show(self, value: float | None, *, digits: int | None = None) -> str:
         """The value as a table prints it.
@@ -32,12 +38,12 @@ ALIGNMENT_SCORES = {
     "hps": Score("HPS"),
     "recall": Score("Recall"),
     "support": Score("Support"),
-    "rd": Score("RD", None, "lower", percent=False),
-    "delta_step": Score("ΔStep", None, None, percent=False, signed=True),
+    "rd": Score("RD", (0, inf), "lower", percent=False),
+    "delta_step": Score("ΔStep", (-inf, inf), None, percent=False, signed=True),
     "f1": Score("F1"),
     "em": Score("EM"),
 }
-BASELINE_SCORES = {"delta_f1": Score("ΔF1", None, signed=True), "golden_f1": Score("Golden F1")}
+BASELINE_SCORES = {"delta_f1": Score("ΔF1", (-1, 1), signed=True), "golden_f1": Score("Golden F1")}
 SCORES = ALIGNMENT_SCORES | BASELINE_SCORES
 JUDGE_MARKS = {
     "judge": Score("Judge", (0, 5), percent=False),

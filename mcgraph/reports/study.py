@@ -57,6 +57,11 @@ class RunResults:
         return next((reason for reason, _ in reasons.most_common() if reason), None)
 
 
+def gist(reason: str) -> str:
+    """A reason up to its first example in brackets, by which reasons that differ only in those are equal."""
+    return reason.partition(" (")[0]
+
+
 class Study:
     def __init__(
         self,

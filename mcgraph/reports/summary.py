@@ -91,7 +91,7 @@ def _rows(runs: list[RunResults], members: Members | None, bootstrap: Bootstrap)
 
 def _gold_row(study: Study, members: Members, bootstrap: Bootstrap) -> Row:
     lengths = np.array([len(hops) or np.nan for hops in study.hops])
-    [hops] = bootstrap.estimate([Column(lengths, None)], members)
+    [hops] = bootstrap.estimate([Column(lengths, (1, np.inf))], members)
     steps = Counter(
         steps[hop - 1].modality
         for index in members.tolist()

@@ -1,5 +1,6 @@
 """The few findings that open the page, in plain words. A gap is named only where it is beyond chance."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,18 +12,18 @@ from mcgraph.reports.scores import SCORES
 from mcgraph.reports.significance import ALPHA, paired_p_values
 from mcgraph.reports.study import RunResults, Study
 from mcgraph.reports.tables.model import Cell, listed, plural
-from mcgraph.reports.tables.of_breakdowns import ERROR_LABELS
 
 Json = Mapping[str, Any]
 
 _MOST = 6
 _MOST_CAUSES = 3
+_LEAST_SHARE = 0.05
 _FAILINGS = {
     "retrieval_failure": "searching and not finding the evidence",
     "modality_mismatch": "searching in the wrong modality",
     "step_omission": "skipping a hop",
     "spurious_step": "making needless searches",
-    "order_dependency": "searching before it has what the search needs",
+    "order_dependency": "searching out of order",
     "evidence_misinterpretation": "misreading the right evidence",
     "hallucination": "stating what it never retrieved",
     "integration_failure": "answering wrongly with all the evidence in hand",
@@ -43,7 +44,7 @@ def highlights(study: Study, reports: Sequence[Json], bootstrap: Bootstrap) -> l
     main = next((s for s in ("f1", "hps", "support") if any(r["overall"][s] is not None for r in runs)), None)
     found = [
         *(_standing(study, reports[0], main, bootstrap) if main else ()),
-        *islice(_causes(study, runs), _MOST_CAUSES),
+        *islice(_causes(study), _MOST_CAUSES),
         *_unknown_evidence(runs),
         *(_widest_gap(reports, main) if main else ()),
         *_steepest_fall(runs),
@@ -67,13 +68,13 @@ def _standing(study: Study, report: Json, name: str, bootstrap: Bootstrap) -> It
         return
     next_row, second = ranked[1]
     differences = best.scores[name].values - second.scores[name].values
-    [(gap, ci, shared)] = bootstrap.estimate([Column(differences, None)])
+    [(gap, ci, shared)] = bootstrap.estimate([Column(differences, score.difference.limits)])
     [p] = paired_p_values([differences], report["intervals"]["seed"])
     text = f"{score.show(row[name])} against {score.show(next_row[name])}. "
     if gap is None or ci is None:
         text += "They share too few questions to be compared."
     else:
-        interval = Cell.of(score._replace(signed=True), gap, ci).interval()
+        interval = Cell.of(score.difference, gap, ci).interval()
         chance = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
         text += f"On {plural(shared, 'shared question')} the gap is {100 * gap:.1f} points "
         text += f"(95% interval {interval}, {chance})."
@@ -83,26 +84,42 @@ def _standing(study: Study, report: Json, name: str, bootstrap: Bootstrap) -> It
     yield Highlight("Ranking", headline, text, {"run": best.name, "vs": second.name, "sort": name})
 
 
-def _causes(study: Study, runs: Sequence[Json]) -> Iterator[Highlight]:
+class _Cause(NamedTuple):
+    rollouts: int
+    wrong_answers: int
+    type: str
+    share: float
+    run: RunResults
+
+
+def _causes(study: Study) -> Iterator[Highlight]:
     """Each run's commonest root cause, the most pervasive first. Runs that share one are told together."""
-    tops = [
-        (max((entry for entry in its["root_causes"] if entry["type"]), key=lambda entry: entry["count"]), run)
-        for its, run in zip(runs, study.runs, strict=True)
-    ]
-    by_cause: dict[str, list[tuple[Json, RunResults]]] = {}
-    for entry, run in sorted((top for top in tops if top[0]["count"]), key=lambda top: -top[0]["rate"]):
-        by_cause.setdefault(entry["type"], []).append((entry, run))
-    for cause, [(entry, run), *others] in by_cause.items():
-        text = (
-            f"{ERROR_LABELS[cause]} is the root cause in {entry['count']:,} of its {entry['n']:,} rollouts."
-        )
-        if cause == "order_dependency" and (unresolved := _with_unresolved_references(run)):
-            text += f" {plural(unresolved, 'rollout')} searched with a placeholder still in the query."
+    by_type: dict[str, list[_Cause]] = {}
+    for cause in sorted(filter(None, map(_commonest_cause, study.runs)), key=lambda cause: -cause.share):
+        by_type.setdefault(cause.type, []).append(cause)
+    for cause, *others in by_type.values():
+        run = cause.run
+        text = f"It is the root cause in {cause.rollouts:,} of {plural(int(run.present.sum()), 'rollout')}"
+        text += f", with {plural(cause.wrong_answers, 'wrong answer')}."
+        if cause.type == "order_dependency" and (unresolved := _with_unresolved_references(run)):
+            text += (
+                f" In {unresolved:,}, a search went out with a placeholder where an earlier answer belongs."
+            )
         if others:
-            shares = listed(f"{other.name} ({its['rate']:.0%})" for its, other in others)
-            text += f" It is also the commonest for {shares}."
-        headline = f"{run.name} fails most by {_FAILINGS[cause]}"
-        yield Highlight("Root cause", headline, text, {"run": run.name, "cause": cause})
+            text += (
+                f" It also leads for {listed(f'{other.run.name} ({other.share:.0%})' for other in others)}."
+            )
+        headline = f"{run.name} fails most by {_FAILINGS[cause.type]}"
+        yield Highlight("Root cause", headline, text, {"run": run.name, "cause": cause.type})
+
+
+def _commonest_cause(run: RunResults) -> _Cause | None:
+    """Of equally common causes, the one that costs most answers."""
+    caused = [result for result in run.results if result and result["root_cause"]]
+    wrong = Counter(result["root_cause"] for result in caused if result["answer_agrees"] is False)
+    counts = Counter(result["root_cause"] for result in caused)
+    causes = (_Cause(n, wrong[type], type, n / run.present.sum(), run) for type, n in counts.items())
+    return max((cause for cause in causes if cause.share >= _LEAST_SHARE), default=None)
 
 
 def _with_unresolved_references(run: RunResults) -> int:
@@ -136,7 +153,7 @@ def _widest_gap(reports: Sequence[Json], name: str) -> Iterator[Highlight]:
         text = f"{score.label} is {score.show(low[name])} there and {score.show(high[name])} on “{best}”"
         text += ", and the intervals don't overlap."
         questions = {"run": run, "by": by, "group": worst, "sort": name}
-        yield Highlight(f"By {by_label(by)}", f"{run} is weakest on “{worst}”", text, questions)
+        yield Highlight(f"By {by_label(by)}", f"{run} is weakest on “{worst}” questions", text, questions)
 
 
 def _steepest_fall(runs: Sequence[Json]) -> Iterator[Highlight]:

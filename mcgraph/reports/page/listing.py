@@ -23,10 +23,14 @@ def listing(study: Study, groupings: list[Grouping]) -> dict[str, Any]:
         "hasImage": [int(bool(chain.images)) for chain in study.gold],
         "groupings": [_grouping(grouping, len(study.runs)) for grouping in groupings],
         "runs": [_run(study, run) for run in study.runs],
-        "scores": {name: score_named(name)._asdict() for run in study.runs for name in run.scores},
+        "scores": {name: _format(name) for run in study.runs for name in run.scores},
         "errors": ERROR_LABELS,
         "packSize": QUESTIONS_IN_A_PACK,
     }
+
+
+def _format(name: str) -> dict[str, Any]:
+    return {key: value for key, value in score_named(name)._asdict().items() if key != "limits"}
 
 
 def _grouping(grouping: Grouping, runs: int) -> dict[str, Any]:
@@ -43,7 +47,7 @@ def _grouping(grouping: Grouping, runs: int) -> dict[str, Any]:
 
 def _run(study: Study, run: RunResults) -> dict[str, Any]:
     """A filter, such as `error`, maps each of its values to the questions that have it."""
-    filters: dict[str, dict[str, list[int]]] = {"error": {}, "missed": {}, "uncovered": {}}
+    filters: dict[str, dict[str, list[int]]] = {"error": {}, "missed": {}, "first": {}, "uncovered": {}}
     for index, (hops, result) in enumerate(zip(study.hops, run.results, strict=True)):
         for name, values in _filter_values(hops, result).items() if result else ():
             for value in values:
@@ -63,6 +67,7 @@ def _filter_values(hops: list[int], result: Result) -> dict[str, list[str]]:
     return {
         "error": [error for error, has in result["errors"].items() if has],
         "missed": [str(number) for number, hop in enumerate(hops, 1) if hop in missed],
+        "first": [str(number) for number, hop in enumerate(hops, 1) if hop == result["first_failure"]],
         "uncovered": [name for name, (in_gold, made) in modalities.items() if made < in_gold],
     }
 

@@ -101,8 +101,11 @@ def _tables(reports: list[Json]) -> dict[str, Any]:
     report = reports[0]
     scores = of_report.main_scores(report)
     known = [name for name in scores if any(run["overall"].get(name) is not None for run in report["runs"])]
+    overall = of_report.overall_table(report, known or scores)
+    overall.notes = of_report.overall_table(report, scores).notes  # they say why the others are unknown
+    reports = list(filter(of_report.is_divided, reports))
     return {
-        "overall": of_report.overall_table(report, scores),
+        "overall": overall,
         "groupings": {its["by"]: by_label(its["by"]) for its in reports},
         "scores": {name: score_named(name).label for name in known},
         "by_group": {

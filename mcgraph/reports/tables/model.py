@@ -62,6 +62,17 @@ class Table:
     prose: bool = False
     """The last column holds sentences."""
 
+    def mark_small(self, small: Sequence[bool]) -> None:
+        """Mark the rows that rest on few questions or, where all do, the title."""
+        if not any(small):
+            return
+        self.notes.append(SMALL_NOTE)
+        if all(small):
+            self.title += SMALL_MARK
+            return
+        for row, is_small in zip(self.rows, small, strict=True):
+            row.label += SMALL_MARK * is_small
+
 
 def mark_best(cells: Iterable[Cell]) -> None:
     """Embolden the best of rival cells, and those that print the same. Where all tie, none is best."""
@@ -75,6 +86,15 @@ def mark_best(cells: Iterable[Cell]) -> None:
 
 def count(number: int, **rest: Any) -> Cell:
     return Cell(f"{number:,}", **rest)
+
+
+def unknown_note(scores: Iterable[str], scored: str, reason: str) -> str:
+    """
+    >>> unknown_note(["F1"], "2 of 3", "the rollout failed")
+    'F1: 2 of 3 scored; for the rest, the rollout failed.'
+    """
+    state = f": {scored} scored; for the rest," if scored else " unknown:"
+    return f"{listed(scores)}{state} {reason}."
 
 
 def plural(number: int, noun: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from mcgraph.reports.breakdowns import UNEXPLAINED
 from mcgraph.reports.groups import SMALL_GROUP
 from mcgraph.reports.scores import Score
-from mcgraph.reports.tables.model import SMALL_MARK, SMALL_NOTE, Cell, Row, Table, listed, mark_best
+from mcgraph.reports.tables.model import Cell, Row, Table, listed, mark_best
 
 Json = Mapping[str, Any]
 
@@ -57,6 +57,14 @@ BREAKDOWNS = {
         lambda entry: {"missed": entry["hop"]},
         ordered=True,
     ),
+    "first_failures": Breakdown(
+        "hops",
+        "First failure by hop",
+        Score("Rollouts", better=None),
+        lambda entry: f"Hop {entry['hop']}",
+        lambda entry: {"first": entry["hop"]},
+        ordered=True,
+    ),
     "modality_coverage": Breakdown(
         "modality",
         "Modality coverage",
@@ -86,30 +94,43 @@ BREAKDOWNS = {
 
 
 def breakdown_table(report: Json, name: str) -> Table:
-    """Runs that have none of the rates are left out, and named in a note."""
+    """Runs and rows that have no rate at all are left out, and named in a note."""
     breakdown = BREAKDOWNS[name]
     known = [run for run in report["runs"] if any(entry["rate"] is not None for entry in run[name])]
     entries = {run["run"]: {breakdown.label(entry): entry for entry in run[name]} for run in known}
-    rows = []
+    table = Table(name.replace("_", "-"), breakdown.title, ["", *entries], [])
+    small = []
+    untold: dict[str, list[str]] = {}
     for label in {label: None for by_label in entries.values() for label in by_label}:
-        cells = [_cell(breakdown, run, by_label.get(label)) for run, by_label in entries.items()]
-        mark_best(cells)
-        small = any(0 < its[label]["n"] < SMALL_GROUP for its in entries.values() if label in its)
-        rows.append(Row(label + SMALL_MARK * small, cells))
-    notes = []
-    if left_out := [run["run"] for run in report["runs"] if run not in known]:
-        notes.append(f"Unknown for {listed(left_out)}: the log doesn't tell.")
-    if any(row.label.endswith(SMALL_MARK) for row in rows):
-        notes.append(SMALL_NOTE)
-    return Table(name.replace("_", "-"), breakdown.title, ["", *entries], rows, notes)
+        of_runs = [by_label[label] for by_label in entries.values() if label in by_label]
+        if any(entry["rate"] is not None for entry in of_runs):
+            cells = [_cell(breakdown, run, by_label.get(label)) for run, by_label in entries.items()]
+            mark_best(cells)
+            table.rows.append(Row(label, cells))
+            small.append(any(0 < entry["n"] < SMALL_GROUP for entry in of_runs))
+        elif reason := of_runs[0].get("reason"):
+            untold.setdefault(reason, []).append(label.lower())
+    table.notes += [f"{listed(labels).capitalize()} unknown: {reason}." for reason, labels in untold.items()]
+    if left_out := [run["run"] for run in report["runs"] if run["run"] not in entries]:
+        table.notes.append(f"Unknown for {listed(left_out)}: the log doesn't tell.")
+    if any(entry.get("unknown") and entry["n"] for run in known for entry in run[name]):
+        table.notes.append("A rate is of all rollouts, so where some are unknown it is a lower bound.")
+    if name == "hit_by_hop" and (by_support := [run["run"] for run in known if not run["evidence_key"]]):
+        table.notes.append(f"For {listed(by_support)}, evidence can't be compared, and support stands in.")
+    table.mark_small(small)
+    return table
 
 
 def _cell(breakdown: Breakdown, run: str, entry: Json | None) -> Cell:
     if entry is None or entry["rate"] is None:
         return Cell.of(breakdown.score, None)
-    if "type" not in entry:
-        detail = f"n={entry['n']:,}"
-    else:
-        detail = f"{entry['unknown']:,} unknown" if entry.get("unknown") else ""
-    questions = {"run": run, **breakdown.questions(entry)}
-    return Cell.of(breakdown.score, entry["rate"], entry["ci"], detail=detail, questions=questions)
+    unknown = entry.get("unknown")
+    detail = f"n={entry['n']:,}" if unknown is None else f"{unknown:,} unknown" * bool(unknown)
+    ci = None if unknown and unknown > entry["n"] / 10 else entry["ci"]  # it would claim too much
+    return Cell.of(
+        breakdown.score,
+        entry["rate"],
+        ci,
+        detail=detail,
+        questions={"run": run, **breakdown.questions(entry)},
+    )

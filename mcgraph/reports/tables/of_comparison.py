@@ -1,13 +1,14 @@
 """A comparison's tables."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from textwrap import shorten
 from typing import Any
 
 from mcgraph.errors import InputError
 from mcgraph.reports.groups import group_label
 from mcgraph.reports.scores import SCORES, score_named
-from mcgraph.reports.tables.model import SMALL_MARK, SMALL_NOTE, Cell, Row, Table, count, listed, plural
+from mcgraph.reports.tables.model import Cell, Row, Table, count, plural, unknown_note
 
 Json = Mapping[str, Any]
 
@@ -21,21 +22,19 @@ def comparison_tables(comparison: Json, scores: Sequence[str] = ()) -> list[Tabl
         _changes_table(comparison, "improved"),
         _changes_table(comparison, "broken"),
     ]
-    return [table for table in tables if table.rows]
+    return [table for table in tables if table.rows or table.notes]
 
 
 def _overall_table(comparison: Json, scores: Sequence[str]) -> Table:
     tests = _chosen(comparison, scores or [n for n in comparison["metrics"] if n in SCORES or "judge@" in n])
-    rows = [Row(score_named(name).label, _cells(name, test)) for name, test in tests.items()]
+    rows = [Row(score_named(name).label, _cells(name, test)) for name, test in tests.items() if test["n"]]
     notes = ["95% intervals. Paired permutation tests; p is adjusted by Holm's method."]
-    labels: dict[str, list[str]] = {}
+    labels: dict[tuple[str, str], list[str]] = {}
     for name, test in tests.items():
         if test["unknown"]:
-            state = (
-                f": {test['n']:,} of {comparison['n']:,} scored; for the rest," if test["n"] else " unknown:"
-            )
-            labels.setdefault(f"{state} {test['unknown']}.", []).append(score_named(name).label)
-    notes += [listed(names) + note for note, names in labels.items()]
+            scored = f"{test['n']:,} of {comparison['n']:,}" * bool(test["n"])
+            labels.setdefault((scored, test["unknown"]), []).append(score_named(name).label)
+    notes += [unknown_note(names, scored, reason) for (scored, reason), names in labels.items()]
     key_a, key_b = comparison["evidence_keys"]
     if key_a and key_b:
         keys = key_a if key_a == key_b else f"{key_a} in A and by {key_b} in B"
@@ -53,18 +52,15 @@ def _overall_table(comparison: Json, scores: Sequence[str]) -> Table:
 def _group_table(comparison: Json, scores: Sequence[str]) -> Table:
     by, groups, overall = comparison["by"], comparison["groups"], comparison["metrics"]
     usual = ["hps" if overall["hps"]["n"] else "support", "rd", "f1"]
+    names = [name for name, test in _chosen(comparison, scores or usual).items() if test["n"]]
+    shown = list(product(names, groups)) if len(groups) > 1 else []
     rows = [
-        Row(
-            group_label(by, group["group"]) + SMALL_MARK * group["small"],
-            _cells(name, group["metrics"][name]),
-            heading=score_named(name).label,
-        )
-        for name, test in _chosen(comparison, scores or usual).items()
-        for group in groups
-        if test["n"] and len(groups) > 1
+        Row(group_label(by, group["group"]), _cells(name, group["metrics"][name]), score_named(name).label)
+        for name, group in shown
     ]
-    notes = [SMALL_NOTE] if any(group["small"] for group in groups) else []
-    return Table("comparison-groups", f"By {by}", _HEADERS, rows, notes, counts=1)
+    table = Table("comparison-groups", f"By {by}", _HEADERS, rows, counts=1)
+    table.mark_small([group["small"] for _, group in shown])
+    return table
 
 
 def _changes_table(comparison: Json, kind: str) -> Table:
@@ -99,7 +95,7 @@ def _cells(name: str, test: Json) -> list[Cell]:
         count(test["n"]),
         Cell.of(score, test["a"]),
         Cell.of(score, test["b"]),
-        Cell.of(score._replace(signed=True), test["diff"], test["ci"], bold=bool(verdict)),
+        Cell.of(score.difference, test["diff"], test["ci"], bold=bool(verdict)),
         Cell("–" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"),
         Cell(verdict, bold=True),
     ]

@@ -6,9 +6,8 @@ from typing import Any
 from mcgraph.errors import InputError
 from mcgraph.reports.groups import by_label, group_label, in_order
 from mcgraph.reports.scores import BASELINE_SCORES, JUDGE_MARKS, SCORES, Score, score_named
+from mcgraph.reports.study import gist
 from mcgraph.reports.tables.model import (
-    SMALL_MARK,
-    SMALL_NOTE,
     Cell,
     Row,
     Table,
@@ -16,6 +15,7 @@ from mcgraph.reports.tables.model import (
     listed,
     mark_best,
     plural,
+    unknown_note,
 )
 from mcgraph.reports.tables.of_breakdowns import BREAKDOWNS, breakdown_table
 
@@ -30,10 +30,14 @@ def report_tables(report: Json, sections: Sequence[str] = (), scores: Sequence[s
     if not report["runs"]:
         return [table for table in (gold_table(report), _conflicts_table(report)) if table.rows]
     wanted = {"soft", *(SECTIONS if "all" in sections else sections)}
+    overall, groups = overall_table(report, scores), group_table(report, scores)
+    if not is_divided(report):
+        only = group_label(report["by"], report["runs"][0]["groups"][0]["group"])
+        overall.notes.append(f"By {by_label(report['by'])}, every question is in one group: {only}.")
     tables = [
         *([gold_table(report)] if "gold" in wanted else []),
-        overall_table(report, scores),
-        group_table(report, scores),
+        overall,
+        *([groups] if is_divided(report) else []),
         *judge_tables(report),
         *(breakdown_table(report, name) for name, its in BREAKDOWNS.items() if its.section in wanted),
     ]
@@ -43,38 +47,37 @@ def report_tables(report: Json, sections: Sequence[str] = (), scores: Sequence[s
 def overall_table(report: Json, scores: Sequence[str] = ()) -> Table:
     names = list(scores) or [name for name in main_scores(report) if name != "delta_step"]
     rows = _score_rows(report, [(run["run"], run["overall"]) for run in report["runs"]], names)
-    for row, run in zip(rows, report["runs"], strict=True):
-        row.label += SMALL_MARK * run["overall"]["small"]
     notes = [*_evidence_notes(report), *_unknown_notes(report, names), *_run_notes(report)]
-    if any(run["overall"]["small"] for run in report["runs"]):
-        notes.append(SMALL_NOTE)
-    return Table("scores", "Scores, with 95% intervals", _headers("Run", names), rows, notes, counts=2)
+    table = Table("scores", "Scores, with 95% intervals", _headers("Run", names), rows, notes, counts=2)
+    table.mark_small([run["overall"]["small"] for run in report["runs"]])
+    return table
 
 
 def group_table(report: Json, scores: Sequence[str] = ()) -> Table:
     by, runs = report["by"], report["runs"]
     names = list(scores) or headline_scores(report)
     by_run = {run["run"]: {row["group"]: row for row in run["groups"]} for run in runs}
-    rows = []
+    rows, small = [], []
     for group in in_order(group for groups in by_run.values() for group in groups):
         of_runs = [(run, groups[group]) for run, groups in by_run.items() if group in groups]
         block = _score_rows(report, of_runs, names, by=by, group=group_label(by, group))
-        for row, (_, figures) in zip(block, of_runs, strict=True):
+        for row in block:
             if len(runs) == 1:
                 row.label = group_label(by, group)
             else:
                 row.heading = group_label(by, group)
-            row.label += SMALL_MARK * figures["small"]
         rows += block
-    notes = [SMALL_NOTE] if any(row["small"] for run in runs for row in run["groups"]) else []
-    return Table("groups", f"By {by_label(by)}", _headers("", names), rows, notes, counts=2)
+        small += [figures["small"] for _, figures in of_runs]
+    table = Table("groups", f"By {by_label(by)}", _headers("", names), rows, counts=2)
+    table.mark_small(small)
+    return table
 
 
 def score_by_group(report: Json, name: str) -> Table:
     """One score, with a row for each group and a column for each run."""
     by = report["by"]
     by_run = {run["run"]: {row["group"]: row for row in run["groups"]} for run in report["runs"]}
-    rows = []
+    rows, small = [], []
     for group in in_order(group for groups in by_run.values() for group in groups):
         label = group_label(by, group)
         cells = []
@@ -87,11 +90,12 @@ def score_by_group(report: Json, name: str) -> Table:
             cell.detail = (cell.detail or f"n={figures['n']:,}") + absent
             cells.append(cell)
         mark_best(cells)
-        small = any(groups[group]["small"] for groups in by_run.values() if group in groups)
-        rows.append(Row(label + SMALL_MARK * small, cells))
-    notes = [SMALL_NOTE] if any(row.label.endswith(SMALL_MARK) for row in rows) else []
+        rows.append(Row(label, cells))
+        small.append(any(groups[group]["small"] for groups in by_run.values() if group in groups))
     title = f"{score_named(name).label} by {by_label(by)}"
-    return Table(f"{name}-by-{by}", title, ["", *by_run], rows, notes)
+    table = Table(f"{name}-by-{by}", title, ["", *by_run], rows)
+    table.mark_small(small)
+    return table
 
 
 def judge_tables(report: Json) -> list[Table]:
@@ -111,7 +115,7 @@ def judge_tables(report: Json) -> list[Table]:
 
 def gold_table(report: Json) -> Table:
     by, overall = report["gold_by"], report["gold_overall"]
-    hops, share = Score("Hops", None, None, percent=False), Score("Share", better=None)
+    hops, share = Score("Hops", better=None, percent=False), Score("Share", better=None)
 
     def row(label: str, figures: Json, **questions: str) -> Row:
         cells = [
@@ -128,6 +132,11 @@ def gold_table(report: Json) -> Table:
     steps = [f"{name.capitalize()} steps" for name in overall["modalities"]]
     headers = ["", "n", "Share", "Hops", *steps, "With image"]
     return Table("gold", f"Gold chains by {by}", headers, [*rows, row("All", overall)], counts=1)
+
+
+def is_divided(report: Json) -> bool:
+    """Whether the groups say anything that the overall row doesn't."""
+    return len({row["group"] for run in report["runs"] for row in run["groups"]}) > 1
 
 
 def main_scores(report: Json) -> list[str]:
@@ -199,7 +208,7 @@ def _evidence_notes(report: Json) -> list[str]:
 
 def _unknown_notes(report: Json, names: Sequence[str]) -> list[str]:
     """One sentence for each reason, however many scores and runs it holds for."""
-    runs_by_note: dict[str, list[str]] = {}
+    notes: dict[str, tuple[str, list[str]]] = {}
     for run in report["runs"]:
         row = run["overall"]
         labels: dict[tuple[str, str], list[str]] = {}
@@ -207,11 +216,9 @@ def _unknown_notes(report: Json, names: Sequence[str]) -> list[str]:
             detail = score_cell(report, run["run"], row, name).detail
             labels.setdefault((detail, row["unknown"][name]), []).append(score_named(name).label)
         for (detail, reason), scores in labels.items():
-            state = f"{detail} scored; for the rest," if detail else "unknown:"
-            runs_by_note.setdefault(f"{listed(scores)}{':' * bool(detail)} {state} {reason}.", []).append(
-                run["run"]
-            )
-    return [f"{_whose(runs, report, '{}: ')}{note}" for note, runs in runs_by_note.items()]
+            note = unknown_note(scores, detail, reason)
+            notes.setdefault(unknown_note(scores, detail, gist(reason)), (note, []))[1].append(run["run"])
+    return [_whose(runs, report, "{}: ") + note for note, runs in notes.values()]
 
 
 def _run_notes(report: Json) -> list[str]:

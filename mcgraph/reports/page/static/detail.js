@@ -66,7 +66,7 @@ function findingsOf(rollout, cause) {
     rest.length > 0 &&
       html("details", { open: !what }, html("summary", {}, plural(rest.length, what ? "more finding" : "finding")), html("ul", {}, rest.map(item))),
     !what && !rest.length && html("p", { class: "note" }, "No error was found."),
-    rollout.unknown.hps && html("p", { class: "note" }, `HPS is unknown: ${rollout.unknown.hps}.`),
+    rollout.unknown.hps && html("details", {}, html("summary", {}, "Why HPS is unknown"), `${sentence(rollout.unknown.hps)}.`),
   ];
 }
 
@@ -80,7 +80,7 @@ function diagramKey(withPairs) {
   return html(
     "p",
     { class: "legend" },
-    withPairs && [sample("pair", "has the hop's evidence"), sample("pair intent", "asks the same")],
+    withPairs && [sample("pair", "retrieved the hop"), sample("pair intent", "asked for it")],
     sample("edge", "depends on"),
     sample("edge sequence", "comes after"),
   );

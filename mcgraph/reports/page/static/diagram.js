@@ -1,7 +1,9 @@
 // The gold graph beside one or two rollouts. Steps are cards in a grid; lines are drawn over it once it is laid out.
 
-const LANE_WIDTH = 24;
-const WIDEST_RAIL = 120;
+const RAILS = {
+  wide: { lane: 24, widest: 120, node: 10, margin: 8 },
+  narrow: { lane: 9, widest: 36, node: 8, margin: 4 },
+};
 const NODE_DROP = 20; // from a card's top to its node
 const PAIR_BADGES = {
   evidence: ["good", "✓", "Hit"],
@@ -19,15 +21,17 @@ function diagram(chains, sides, question) {
 
   const lines = svg("svg", { class: "lines", "aria-hidden": "true" });
   const grid = html("div", { class: `diagram columns-${columns.length}`, style: `--columns:${columns.length}` }, lines);
+  const rail = matchMedia("(max-width: 600px)").matches ? RAILS.narrow : RAILS.wide;
   columns.forEach((column, index) => {
     column.lanes = placeInLanes(column.rows.length, column.chain.edges);
-    column.laneWidth = Math.min(LANE_WIDTH, WIDEST_RAIL / column.lanes.count);
+    column.laneWidth = Math.min(rail.lane, rail.widest / column.lanes.count);
     column.railOnRight = index > 0 && column !== gold;
-    const rail = LANE_WIDTH + 8 + (column.lanes.count - 1) * column.laneWidth;
+    column.radius = rail.node;
+    column.reach = rail.node + rail.margin + (column.lanes.count - 1) * column.laneWidth; // to the far lane
     const cardRows = [0, ...column.rows, rows.answer];
     column.cards.forEach((card, node) => {
       card.style.gridArea = `${cardRows[node] + 1} / ${index + 1}`;
-      card.style[column.railOnRight ? "marginRight" : "marginLeft"] = `${rail}px`;
+      card.style[column.railOnRight ? "marginRight" : "marginLeft"] = `${column.reach + rail.node + 2}px`;
     });
     grid.append(...column.cards);
   });
@@ -125,8 +129,7 @@ function evidenceItem(chains, [rank, number, hop]) {
   );
 }
 
-function railLines({ cards, lanes, laneWidth, railOnRight }) {
-  const reach = LANE_WIDTH / 2 + 8 + (lanes.count - 1) * laneWidth;
+function railLines({ cards, lanes, laneWidth, reach, radius, railOnRight }) {
   const { offsetLeft, offsetWidth } = cards.at(-1);
   const x = (lane) => (railOnRight ? offsetLeft + offsetWidth + reach - lane * laneWidth : offsetLeft - reach + lane * laneWidth);
   const y = (node) => cards[node].offsetTop + NODE_DROP;
@@ -144,7 +147,7 @@ function railLines({ cards, lanes, laneWidth, railOnRight }) {
     return svg(
       "g",
       { class: `node ${isStep ? "" : "end"} ${failed ? "failed" : ""}`, transform: `translate(${x(lane)} ${y(node)})` },
-      svg("circle", { r: isStep ? 10 : 5 }),
+      svg("circle", { r: isStep ? radius : radius / 2 }),
       isStep && svg("text", { y: 4 }, node),
     );
   });

@@ -2,12 +2,12 @@
 
 /**
  * The row of each gold step and of each rollout's steps, counting from 1.
- * Paired steps share a row as far as both orders allow; the rest take the rows in between.
+ * Paired steps share a row unless they are out of order; the rest take the rows in between.
  */
 function placeInRows(goldCount, rollouts) {
   const added = Array(goldCount + 1).fill(0); // rows added after each gold step
   const slots = rollouts.map(({ steps, pairs }) => {
-    const anchors = inBothOrders(pairs);
+    const anchors = crossingNoOther(pairs);
     let [gold, after] = [0, 0];
     return (steps ?? []).map((_, index) => {
       const next = anchors.find((pair) => pair.rollout > index);
@@ -26,15 +26,9 @@ function placeInRows(goldCount, rollouts) {
   };
 }
 
-/** The most pairs that come in the same order in the gold and in the rollout. */
-function inBothOrders(pairs) {
-  const longer = (one, other) => (other.length > one.length ? other : one);
-  const ending = [];
-  for (const pair of [...pairs].sort((one, other) => one.gold - other.gold)) {
-    const before = ending.filter((series) => series.at(-1).rollout < pair.rollout);
-    ending.push([...before.reduce(longer, []), pair]);
-  }
-  return ending.reduce(longer, []);
+function crossingNoOther(pairs) {
+  const cross = (one, other) => one.gold < other.gold !== one.rollout < other.rollout;
+  return pairs.filter((pair) => !pairs.some((other) => cross(pair, other))).sort((a, b) => a.gold - b.gold);
 }
 
 /**

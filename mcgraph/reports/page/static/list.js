@@ -1,9 +1,10 @@
 // The list of questions: its filters, its order and its rows.
 
 const ROWS_AT_A_TIME = 60;
-const FILTERS = ["q", "group", "status", "cause", "error", "missed", "uncovered", "image"];
+const FILTERS = ["q", "group", "status", "cause", "error", "missed", "first", "uncovered", "image"];
 const CHIPS = {
   missed: (hop) => `Missed hop ${hop}`,
+  first: (hop) => `First failure at hop ${hop}`,
   uncovered: (modality) => `Too few ${modality} steps`,
   image: (has) => (has === "yes" ? "With an input image" : "No input image"),
 };
@@ -124,7 +125,7 @@ function questionRow(question, runs, view) {
       html("span", { class: "row-scores" }, shownScores(run, view).map((name) => scoreChip(run, name, question))),
     ),
   );
-  const text = html("span", { class: "asked" }, listing.questions[question] ?? id, listing.questions[question] && html("span", { class: "id" }, id));
+  const text = html("span", { class: "asked" }, listing.questions[question] ?? id, " ", listing.questions[question] && html("span", { class: "id" }, id));
   const link = { href: addressWith({ id }), "aria-current": id === view.id && "true" };
   return html("li", {}, html("a", link, text, html("span", { class: "outcomes" }, outcomes)));
 }

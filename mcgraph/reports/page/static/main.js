@@ -12,7 +12,6 @@ async function showView() {
   const [view, before] = [currentView(), shown];
   const screen = screenOf(view);
   const moved = screen !== screenOf(before);
-  const typing = byId("filters").contains(document.activeElement);
   scrolledTo[screenOf(before)] = scrollY;
   shown = view;
 
@@ -29,6 +28,7 @@ async function showView() {
     await showQuestions(view);
   }
 
+  const typing = screen !== "overview" && byId("filters").contains(document.activeElement);
   if (!typing && (moved || view.id !== before.id)) {
     const left = [...byId("rows").querySelectorAll("a")].find((row) => row.hash === addressWith({ id: before.id }));
     (screen === "list" && left ? left : byId(screen)).focus({ preventScroll: true });

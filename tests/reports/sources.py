@@ -1,0 +1,67 @@
+"""Small chains, and a source of them that needs no database."""
+
+from types import SimpleNamespace
+
+from mcgraph import Chain, demo
+from mcgraph.alignment import AlignOptions, align_run
+
+HOSTILE = "=cmd() </script><img src=x onerror=alert(1)> %_& [red] \x1b[2J $a^b$ \\input{x} | é 北"
+
+
+class Source:
+    def __init__(self, gold, runs=(), metadata=(), judgements=()):
+        self._gold, self._runs = gold, dict(runs)
+        self._metadata, self._judgements = dict(metadata), dict(judgements)
+
+    def gold(self):
+        return self._gold
+
+    def runs(self):
+        return [SimpleNamespace(name=name, metadata=self._metadata.get(name, {})) for name in self._runs]
+
+    def rollouts(self, run):
+        return self._runs[run]
+
+    def alignments(self, run, **overrides):
+        return align_run(self._runs[run], self._gold, AlignOptions(**overrides)).alignments
+
+    def results(self, run):
+        return [alignment.to_dict() for alignment in self.alignments(run)]
+
+    def judgements(self, run):
+        return self._judgements.get(run, [])
+
+
+def question(number, hops=2, **fields):
+    steps = [{"evidence": [f"{number}-{hop}"], "modality": "text"} for hop in range(hops)]
+    return Chain(
+        **{"id": number, "question": f"Question {number}?", "answer": "Oslo", "steps": steps} | fields
+    )
+
+
+def rollout(number, hits=2, right=True, **fields):
+    steps = [{"evidence": [f"{number}-{hop}"], "modality": "text"} for hop in range(hits)]
+    return Chain(**{"id": number, "answer": "Oslo" if right else "Lima", "steps": steps} | fields)
+
+
+def questions(count):
+    return [question(number) for number in range(count)]
+
+
+def demo_source():
+    return Source(demo.gold(), demo.runs())
+
+
+def hostile_source():
+    """Hostile text in each place where a user's words reach an output."""
+    step = {
+        "subquestion": HOSTILE,
+        "answer": HOSTILE,
+        "evidence": [{"id": "e", "title": HOSTILE, "text": HOSTILE}],
+    }
+    gold = [question(HOSTILE, question=HOSTILE, steps=[step], kind=HOSTILE), question(1, kind="-1+1")]
+    runs = {
+        HOSTILE: [rollout(HOSTILE, answer=HOSTILE, steps=[step]), rollout(1)],
+        "[b]_2": [rollout(HOSTILE, steps=[step]), rollout(1, right=False)],
+    }
+    return Source(gold, runs)

@@ -1,0 +1,97 @@
+import csv
+import io
+import shutil
+import subprocess
+
+import pytest
+from markdown_it import MarkdownIt
+
+from mcgraph.reports import build_report, compare_runs
+from tests.conftest import unavailable
+from tests.reports.sources import HOSTILE, Source, demo_source, hostile_source, question, questions, rollout
+
+SHOWN = HOSTILE.replace("\x1b", "\\x1b")
+SCORES = ["hps", "recall", "support", "rd", "delta_step", "f1", "em"]
+
+
+def compiled(latex, folder):
+    """The log of a run of pdflatex that must end well."""
+    if not shutil.which("pdflatex"):
+        unavailable("pdflatex isn't installed")
+    preamble = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n"
+    (folder / "paper.tex").write_text(f"{preamble}{latex}\\end{{document}}\n", encoding="ascii")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "paper.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def test_the_best_is_bold_and_the_best_rd_is_the_lowest():
+    source = Source(questions(1), {"a": [rollout(0, hits=1)], "b": [rollout(0, right=False)]})
+    report = build_report(source)
+    assert "| a | 1 | 0 | 1.00 | **100.0%** |" in report.to_markdown(scores=["rd", "f1"])
+    assert r"b & 1 & 0 & \textbf{0.00} & 0.0\%" in report.to_latex(scores=["rd", "f1"])
+
+
+def test_small_groups_are_marked():
+    gold = [*questions(30), question(30, hops=3)]
+    report = build_report(Source(gold, {"r": list(map(rollout, range(31)))}), by="hops")
+    assert [row.label for row in report.tables()[1].rows] == ["2 hops", "3 hops†"]
+
+
+def test_reasons_that_differ_only_in_their_examples_make_one_note():
+    runs = {
+        name: [rollout(n, steps=[{"evidence": [f"{start + n}"]}]) for n in range(25)]
+        for name, start in (("a", 1000), ("b", 2000))
+    }
+    assert build_report(Source(questions(25), runs)).to_markdown().count("another corpus") == 1
+
+
+def test_a_frame_has_a_row_for_each_run_and_group():
+    report = build_report(demo_source())
+    frame = report.to_frame()
+    assert len(frame) == 2 * (1 + 5)
+    first = report["runs"][0]["overall"]
+    assert list(frame.loc[0, ["f1", "f1_low", "f1_high"]]) == [first["f1"], *first["ci"]["f1"]]
+
+
+def test_csv_holds_no_formula_and_leaves_the_unknown_empty():
+    rows = list(csv.DictReader(io.StringIO(build_report(hostile_source(), by="kind").to_csv())))
+    assert {row["group"] for row in rows} == {"", "'-1+1", f"'{SHOWN}"}
+    assert rows[0]["run"] == f"'{SHOWN}"
+    assert rows[1]["support"] == ""
+
+
+def test_users_text_stays_text_in_markdown():
+    source = hostile_source()
+    for document in (build_report(source, by="kind"), compare_runs(source, HOSTILE, "[b]_2", by="kind")):
+        lines = [t.children for t in MarkdownIt("commonmark").enable("table").parse(document.to_markdown())]
+        tokens = [token for line in lines for token in line or ()]
+        assert {token.type.split("_")[0] for token in tokens} <= {"text", "strong", "em"}
+        assert SHOWN in [token.content for token in tokens]
+
+
+def test_latex_compiles_whatever_users_wrote(tmp_path):
+    source = hostile_source()
+    documents = build_report(source, by="kind"), compare_runs(source, HOSTILE, "[b]_2", by="kind")
+    latex = "".join(document.to_latex(["all"]) for document in documents)
+    assert r"\%\_\& {[}red{]} \textbackslash{}x1b" in latex
+    assert "Output written" in compiled(latex, tmp_path)
+
+
+def test_latex_tables_fit_the_page(tmp_path):
+    source = demo_source()
+    many = Source(source.gold(), {f"run {number}": source.rollouts("hasty") for number in range(8)})
+    latex = (
+        build_report(many).to_latex(["all"], SCORES) + compare_runs(source, "hasty", "thorough").to_latex()
+    )
+    log = compiled(latex, tmp_path)
+    assert "Overfull" not in log
+    assert "too large" not in log
+
+
+@pytest.mark.parametrize("runs", [None, []])
+def test_every_form_can_be_written_with_or_without_runs(runs):
+    report = build_report(demo_source(), runs)
+    assert all("Text chain" in text for text in (report.to_markdown(), report.to_latex()))
+    assert "text_chain" in report.to_csv()
