@@ -1,7 +1,6 @@
 """One rollout beside its gold chain, for the terminal. Marks and words say all that colour does."""
 
 from collections.abc import Iterator
-from textwrap import shorten
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -12,12 +11,12 @@ from mcgraph.alignment import Alignment, Pair
 from mcgraph.chain import Step
 from mcgraph.cli.terminal import percent, plain
 from mcgraph.diagnosis import Finding
-from mcgraph.diagnosis.findings import numbered
+from mcgraph.diagnosis.findings import cut, numbered
 from mcgraph.topology import topology_of
 
 _LONGEST_STEP = 150
 _LONGEST_ANSWER = 400
-_LONGEST_RESULT = 48
+_LONGEST_RESULT = 32
 _RESULTS_SHOWN = 3
 _VERDICTS = {True: ("✓ agrees", "green"), False: ("✗ wrong", "red"), None: ("? not judged", "dim")}
 
@@ -34,11 +33,6 @@ def alignment_view(alignment: Alignment, run: str) -> RenderableType:
     return Group(*parts)
 
 
-def _cut(text: str, width: int) -> str:
-    short = shorten(text[: 2 * width], width, placeholder="…")
-    return short if short != "…" else f"{text[: width - 1]}…"  # one long word, or a script without spaces
-
-
 def _grid() -> Table:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(no_wrap=True)
@@ -48,16 +42,16 @@ def _grid() -> Table:
 
 def _answers(alignment: Alignment) -> Table:
     gold, rollout = alignment.gold, alignment.rollout
-    answer = plain(_cut(rollout.answer or "–", _LONGEST_ANSWER))
+    answer = plain(cut(rollout.answer or "–", _LONGEST_ANSWER))
     if rollout.failure:
-        answer = plain(f"none, for the rollout failed: {_cut(rollout.failure, _LONGEST_ANSWER)}", "red")
+        answer = plain(f"none, for the rollout failed: {cut(rollout.failure, _LONGEST_ANSWER)}", "red")
     elif rollout.unfinished:
         answer = Text("none: the agent stopped before it answered", "red")
     elif rollout.answer is not None:
         answer.append("  ").append(*_VERDICTS[alignment.answer_agrees])
     grid = _grid()
-    grid.add_row(Text("Question", "dim"), plain(_cut(gold.question or "–", _LONGEST_ANSWER)))
-    grid.add_row(Text("Gold", "dim"), plain(_cut(gold.answer or "–", _LONGEST_ANSWER)))
+    grid.add_row(Text("Question", "dim"), plain(cut(gold.question or "–", _LONGEST_ANSWER)))
+    grid.add_row(Text("Gold", "dim"), plain(cut(gold.answer or "–", _LONGEST_ANSWER)))
     grid.add_row(Text("Answer", "dim"), answer)
     return grid
 
@@ -91,10 +85,15 @@ def _chains(alignment: Alignment) -> Table:
         pair = pairs.get(hop)
         partner = _step("step", pair.rollout, alignment.case.step(pair.rollout)) if pair else None
         table.add_row(_step("hop", hop, step), _mark(alignment, hop, pair), partner or _hint(alignment, hop))
+    first_like: dict[str, int] = {}
     for position, step in enumerate(alignment.rollout.steps or (), 1):
+        first = first_like.setdefault(_step("step", 0, step).plain, position)
         if position not in alignment.case.served:
             mark, hint = _unpaired(alignment, position)
-            table.add_row(Text(hint, "dim"), mark, _step("step", position, step))
+            again = Text.assemble((f"step {position}", "bold"), (f" · the same as step {first}", "dim"))
+            table.add_row(
+                Text(hint, "dim"), mark, _step("step", position, step) if first == position else again
+            )
     return table
 
 
@@ -102,19 +101,19 @@ def _step(noun: str, position: int, step: Step) -> Text:
     label = f"{noun} {position}" + (f" · {step.modality}" if step.modality else "")
     lines = [plain(label, "bold")]
     if step.asks:
-        lines.append(plain(_cut(step.asks, _LONGEST_STEP)))
+        lines.append(plain(cut(step.asks, _LONGEST_STEP)))
     if step.query and step.query != step.asks:
-        lines.append(plain(f"query: {_cut(step.query, _LONGEST_STEP)}", "dim"))
+        lines.append(plain(f"query: {cut(step.query, _LONGEST_STEP)}", "dim"))
     if step.evidence is not None and (step.evidence or noun == "step"):
         lines.append(plain(f"[{_results(step)}]", "dim"))
     if step.answer:
-        lines.append(plain(f"→ {_cut(step.answer, _LONGEST_STEP)}"))
+        lines.append(plain(f"→ {cut(step.answer, _LONGEST_STEP)}"))
     return Text("\n").join(lines)
 
 
 def _results(step: Step) -> str:
     names = list(dict.fromkeys(e.title or e.id or e.text or e.image or "" for e in step.evidence or ()))
-    shown = "; ".join(_cut(name, _LONGEST_RESULT) for name in names[:_RESULTS_SHOWN]) or "found nothing"
+    shown = "; ".join(cut(name, _LONGEST_RESULT) for name in names[:_RESULTS_SHOWN]) or "found nothing"
     return f"{shown}; +{len(names) - _RESULTS_SHOWN}" if len(names) > _RESULTS_SHOWN else shown
 
 

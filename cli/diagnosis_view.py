@@ -88,7 +88,7 @@ def _confusion(summary: Summary) -> Iterator[RenderableType]:
     shapes = [shape for shape in _SHAPES if any(row[shape] for row in counts.values())]
     if len({*shapes, *counts}) > 1:
         rows = [[gold, *(f"{row[shape]:,}" for shape in shapes)] for gold, row in counts.items()]
-        yield table(["gold", *(_SHAPES[shape] for shape in shapes)], rows, "Topology of the rollouts")
+        yield table(["gold", *(_SHAPES[shape] for shape in shapes)], rows, "Topology, gold by rollout")
 
 
 def _worst(summary: Summary) -> Iterator[RenderableType]:

@@ -25,6 +25,7 @@ def command(db: Database, id: str, run: str, as_json: bool, **options: Any) -> N
     ✓ recovered  a step with another partner brought it, or bore out its answer
     ✗ attempt    a step asked for the hop and didn't get it
     ✗ missed     no step got it, and none is known to have asked
+    · also       the step has no partner, but tried for a hop or first found it
     + extra      the step serves no hop; a repeat asks for one again
     ?            the log doesn't tell
     """

@@ -40,11 +40,7 @@ def supporters(rollout: Chain, gold: Chain, top_k: int | None, model: str | None
     claims = {hop: found for hop in gold.hops if (found := _claims(steps[hop - 1], asks[hop]))}
     if not claims:
         return {}
-    positions: dict[str, list[int]] = {}
-    for position, step in enumerate(rollout.steps or (), 1):
-        for item in (step.evidence or ())[:top_k]:
-            if passage := readable(item, step):
-                positions.setdefault(passage, []).append(position)
+    positions = _passages(rollout, top_k)
     found_by: dict[int, set[int]] = {hop: set() for hop in claims}
     for passage, at in positions.items():
         held = stems_in(passage)
@@ -56,6 +52,16 @@ def supporters(rollout: Chain, gold: Chain, top_k: int | None, model: str | None
         for hop, passage in _paraphrases({hop: found[0] for hop, found in claims.items()}, positions, model):
             found_by[hop].update(positions[passage])
     return {hop: sorted(at) for hop, at in found_by.items()}
+
+
+def _passages(rollout: Chain, top_k: int | None) -> dict[str, list[int]]:
+    """Each distinct passage, with the steps that retrieved it."""
+    positions: dict[str, list[int]] = {}
+    for position, step in enumerate(rollout.steps or (), 1):
+        for item in (step.evidence or ())[:top_k]:
+            if passage := readable(item, step):
+                positions.setdefault(passage, []).append(position)
+    return positions
 
 
 def _claims(step: Step, asks: str) -> list[_Claim]:

@@ -52,10 +52,22 @@ class Notes:
             self.doubts.setdefault(type, reason)
 
 
+def cut(text: str, width: int) -> str:
+    """The text on one line of at most `width` characters, ending on a whole word if one is near.
+
+    >>> cut("Who built\\nthe old bridge?", 20), cut("北京市海淀区", 4)
+    ('Who built the old…', '北京市…')
+    """
+    line = " ".join(text.split(maxsplit=width)[:width])
+    if len(line) <= width:
+        return line
+    whole_words = line[:width].rpartition(" ")[0]
+    return f"{whole_words if 2 * len(whole_words) > width else line[: width - 1]}…"
+
+
 def quote(text: str) -> str:
-    """Users' words inside a message: on one line, and cut if long."""
-    line = " ".join(text[: 4 * _LONGEST_QUOTE].split())
-    return f"“{line if len(line) <= _LONGEST_QUOTE else line[: _LONGEST_QUOTE - 1].rstrip() + '…'}”"
+    """Users' words inside a message."""
+    return f"“{cut(text, _LONGEST_QUOTE)}”"
 
 
 def numbered(noun: str, positions: Sequence[int]) -> str:

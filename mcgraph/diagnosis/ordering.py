@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from mcgraph.chain import Chain
 from mcgraph.dependencies import Dependency
 from mcgraph.diagnosis.case import Case
 from mcgraph.diagnosis.findings import Notes, numbered, quote
@@ -37,20 +38,18 @@ def check_order(case: Case, notes: Notes, prerequisites: Callable[[], Mapping[in
 
 def check_references(case: Case, notes: Notes) -> None:
     """Name each search that went out with a mark such as `#1` in place of an earlier answer."""
-    for position, mark in unresolved_references(case):
+    for position, mark in unresolved_references(case.rollout, case.gold):
         step = case.step(position)
         message = f"step {position} went out with the {UNRESOLVED} {mark}: {quote(step.query or step.asks)}."
         notes.find("order_dependency", case.hop_of(position), [position], message)
 
 
-def unresolved_references(case: Case) -> Iterator[tuple[int, str]]:
+def unresolved_references(rollout: Chain, gold: Chain) -> Iterator[tuple[int, str]]:
     """Yield (rollout position, mark). A mark that the question or a gold answer has too is a name."""
-    steps, gold_steps = case.rollout.steps or [], case.gold.steps or []
+    steps, gold_steps = [] if rollout.failure else rollout.steps or [], gold.steps or []
     for position, step in enumerate(steps, 1):
         for mark in placeholders(step.query or step.asks, max(len(steps), len(gold_steps))):
-            is_a_name = any(
-                mark in (text or "") for text in (case.gold.question, *(s.answer for s in gold_steps))
-            )
+            is_a_name = any(mark in (text or "") for text in (gold.question, *(s.answer for s in gold_steps)))
             is_the_gold_plan = not step.query and any(step.asks == other.asks for other in gold_steps)
             if not is_a_name and not is_the_gold_plan:
                 yield position, mark

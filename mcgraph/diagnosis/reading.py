@@ -5,7 +5,6 @@ from mcgraph.diagnosis.findings import Notes, quote
 from mcgraph.diagnosis.searching import why_recovery_is_unknown
 from mcgraph.language.agreement import agrees
 
-_NO_ANSWERS = "the log or the gold has no answers to single steps"
 _ONLY_THE_PAGE = "the gold's page was retrieved, but perhaps not the part that holds the answer"
 
 
@@ -45,7 +44,8 @@ def _check_reading(case: Case, notes: Notes, hop: int) -> None:
     expected = case.gold_step(hop).answer
     answered = [at for at in case.finders(hop) if case.step(at).answer]
     if not expected or not answered:
-        notes.doubt(_NO_ANSWERS, "evidence_misinterpretation")
+        side = "log" if expected else "gold"
+        notes.doubt(f"the {side} has no answers to single steps", "evidence_misinterpretation")
         return
     verdicts = {at: _answers_alike(case, at, hop) for at in answered}
     if any(verdicts.values()):

@@ -7,6 +7,7 @@ from mcgraph.alignment import Alignment
 from mcgraph.alignment.evidence import shared_evidence
 from mcgraph.chain import Chain
 from mcgraph.dependencies import dependencies
+from mcgraph.diagnosis.ordering import unresolved_references
 from mcgraph.graph.diagnosis import add_diagnosis, diagnosis_properties
 from mcgraph.graph.rows import GraphRows
 from mcgraph.graph.schema import SCORES
@@ -37,6 +38,8 @@ def add_rollout_steps(graph: GraphRows, alignment: Alignment, uid: str, gold_par
     """The half of a rollout's graph that needs no diagnosis."""
     rollout, key = alignment.rollout, alignment.evidence_key
     _add_steps(graph, rollout, uid, gold_part, set(alignment.searches))
+    for position, mark in unresolved_references(rollout, alignment.gold):
+        graph.nodes["SubQuestion"][step_uid(uid, position)]["unresolved_reference"] = mark
     # A result that is gold evidence by title or text points at the gold's own node, so a hit is a path.
     resolved: dict[tuple[int, int], list[str]] = {}
     if key and key != "id":
@@ -62,7 +65,7 @@ def add_rollout_results(
     )
     graph.link(question_uid(gold_uid), "HAS_CHAIN", uid)
     _link_steps(graph, alignment.rollout, uid)
-    add_diagnosis(graph, alignment, result, uid, gold_uid)
+    add_diagnosis(graph, alignment, uid, gold_uid)
 
 
 def _add_steps(graph: GraphRows, chain: Chain, uid: str, gold_part: str, retrievals: Collection[int]) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mcgraph.alignment import Alignment
-from mcgraph.diagnosis.ordering import unresolved_references
 from mcgraph.graph.rows import GraphRows
 from mcgraph.graph.uids import step_uid
 
@@ -20,9 +19,7 @@ def diagnosis_properties(result: Mapping[str, Any]) -> dict[str, Any]:
     return {"recovered": recovered, **copied, **result["errors"]}
 
 
-def add_diagnosis(
-    graph: GraphRows, alignment: Alignment, result: Mapping[str, Any], uid: str, gold_uid: str
-) -> None:
+def add_diagnosis(graph: GraphRows, alignment: Alignment, uid: str, gold_uid: str) -> None:
     for pair in alignment.pairs:
         step, gold_step = step_uid(uid, pair.rollout), step_uid(gold_uid, pair.gold)
         graph.link(step, "ALIGNS_WITH", gold_step, basis=pair.basis, weight=pair.weight)
@@ -30,9 +27,6 @@ def add_diagnosis(
         for hop, positions in steps_by_hop.items():
             for position in positions:
                 graph.link(step_uid(uid, position), type, step_uid(gold_uid, hop), basis=basis)
-    if result["errors"]["order_dependency"]:
-        for position, mark in unresolved_references(alignment.case):
-            graph.nodes["SubQuestion"][step_uid(uid, position)]["unresolved_reference"] = mark
     for number, finding in enumerate(alignment.findings, 1):
         graph.add(
             "Finding",
