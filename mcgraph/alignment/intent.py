@@ -8,6 +8,7 @@ from mcgraph.alignment.lazy import lazy
 from mcgraph.alignment.likeness import FRAMING, RELATIONS, Targets, as_terms, targets, telling_terms, terms
 from mcgraph.alignment.similarity import cosines
 from mcgraph.chain import Chain
+from mcgraph.language.placeholders import placeholders
 from mcgraph.language.words import name_stems, names, stems
 
 _ALIKE = 0.28  # the likeness from which a search counts as an attempt
@@ -97,9 +98,9 @@ class Intents:
         """The step's words and their likenesses. The query counts if the sub-question tells too little."""
         if position not in self._readings:
             step = self._steps[position - 1]
-            wording = step.asks
+            wording = self._filled_in(position)
             row = self._row(wording)
-            if step.query and step.query != wording and max(row.values(), default=0.0) < _ALIKE:
+            if step.query and step.query != step.asks and max(row.values(), default=0.0) < _ALIKE:
                 by_query = self._row(step.query)
                 row = {gold: max(row[gold], by_query[gold]) for gold in row}
                 wording = f"{wording} {step.query}"
@@ -107,6 +108,17 @@ class Intents:
                 row |= {gold: _ALIKE for gold in row if "image" in self._gold_steps[gold - 1].modalities}
             self._readings[position] = wording, row
         return self._readings[position]
+
+    def _filled_in(self, position: int) -> str:
+        """What a step asks, with the answers that a mark such as `#1` stands for."""
+        step = self._steps[position - 1]
+        wording, marks = step.asks, placeholders(step.asks, len(self._steps))
+        if not marks:
+            return wording
+        for mark in marks:
+            wording = wording.replace(mark, "")
+        earlier = step.depends_on or [int(mark[1:]) for mark in marks if mark[1:].isdigit()]
+        return " ".join([wording, *(self._steps[at - 1].answer or "" for at in earlier if at < position)])
 
     def _row(self, wording: str) -> dict[int, float]:
         row = self._targets.likeness(wording)

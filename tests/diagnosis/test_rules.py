@@ -128,6 +128,10 @@ def test_an_unresolved_reference_is_the_cause_of_its_miss():
     assert "unresolved reference #1" in alignment.findings[0].message
 
 
+def test_a_search_with_a_mark_attempts_the_hop_that_the_mark_leads_to():
+    assert aligned(ONE, step(STRAY, query="home town of <A1.1>", on=[1])).findings[0].gold == 2
+
+
 def test_a_plan_may_keep_its_mark_if_the_query_fills_it_in():
     assert found(aligned(ONE, TWO | {"subquestion": "Where was #1 born?"}, THREE)) == []
 
