@@ -1,3 +1,4 @@
+import gc
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -97,6 +98,9 @@ def command(
     """Scores with 95% intervals, for each run and group. With no run, the gold's statistics."""
     if gold_only and runs:
         raise click.UsageError("--gold-only and --run can't go together")
+    # Results are a million small objects without cycles, and scanning them would add a third to the time.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
     study = Study(db, [] if gold_only else runs or None, strict_order=strict_order or None, **study_options)
     report = Report(summarise(study, by, seed))
     failures = report.shortfalls(thresholds)
@@ -107,6 +111,8 @@ def command(
             write_study_page(study, report, html, title=title, images=image_folders, progress=progress)
         written.append(html)
     report_options.print_as("json" if as_json else output_format, report, sections, scores)
+    if report["runs"] and output_format == "table" and not (as_json or sections or written or thresholds):
+        note("\nMore with --show all, or --html FILE for a page to explore.")
     for path in written:
         note(f"Wrote {path}")
     report_options.exit_on(failures)

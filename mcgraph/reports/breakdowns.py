@@ -1,18 +1,19 @@
 """Where a run goes wrong: rates by hop, modality, error type, root cause, top-k and τ."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcgraph.alignment.alignment import TOP_KS
 from mcgraph.diagnosis import ERROR_TYPES
 from mcgraph.reports.intervals import Bootstrap, Column, Values
-from mcgraph.reports.source import Result
-from mcgraph.reports.study import RunResults, Study
+from mcgraph.reports.run_results import RunResults
+from mcgraph.reports.study import Study
 
-LAST_HOP_SHOWN = 12
 UNEXPLAINED = "unexplained"
 
 Rates = Iterator[tuple[dict[str, Any], Column]]
@@ -21,13 +22,10 @@ Rates = Iterator[tuple[dict[str, Any], Column]]
 
 def breakdowns(study: Study, run: RunResults, bootstrap: Bootstrap) -> dict[str, list[dict[str, Any]]]:
     """For each breakdown, entries with a `rate`, its `ci`, and the `n` questions that it rests on."""
-    errors: dict[str, Values] = {
-        error: np.array([result and result["errors"][error] for result in run.results], dtype=float)
-        for error in ERROR_TYPES
-    }
+    errors = {error: np.array(has, dtype=float) for error, has in run.nested("errors", ERROR_TYPES).items()}
     parts = {
-        "hit_by_hop": list(_by_hop(study, run, _was_hit)),
-        "first_failures": list(_by_hop(study, run, _failed_first)),
+        "hit_by_hop": list(_hit_by_hop(study, run)),
+        "first_failures": list(_first_failures(study, run)),
         "modality_coverage": list(_modality_coverage(study, run)),
         "errors": list(_error_rates(run, errors)),
         "root_causes": list(_root_causes(run, errors)),
@@ -44,34 +42,35 @@ def breakdowns(study: Study, run: RunResults, bootstrap: Bootstrap) -> dict[str,
     }
 
 
-def _by_hop(study: Study, run: RunResults, outcome: Callable[[Result, int], bool | None]) -> Rates:
-    """For each hop position, an outcome over the questions whose gold has so many hops."""
-    lengths = np.array([len(hops) for hops in study.hops])
-    for index in range(min(lengths.max(), LAST_HOP_SHOWN)):
-        outcomes = [
-            outcome(result, hops[index]) if result and index < len(hops) else None
-            for hops, result in zip(study.hops, run.results, strict=True)
-        ]
-        values = run.values(outcomes) if outcome is _was_hit else np.array(outcomes, dtype=float)
-        yield {"hop": index + 1}, Column(np.where(lengths > index, values, np.nan))
+def _hit_by_hop(study: Study, run: RunResults) -> Rates:
+    # Where support stands in for evidence, a hop may be neither missed nor recovered.
+    compared = list(map(bool, run.fields["evidence_key"]))
+    missed, recovered = (_among_hops(study, run, key) for key in ("missed", "recovered"))
+    hit = np.where(missed, 0.0, np.where(recovered | np.array(compared), 1.0, np.nan))
+    for index, values in enumerate(hit):
+        yield {"hop": index + 1}, Column(np.where(study.lengths > index, run.values(values), np.nan))
 
 
-def _was_hit(result: Result, hop: int) -> bool | None:
-    if result["missed"] is None:
-        return None
-    if hop in result["missed"]:
-        return False
-    return True if result["evidence_key"] or hop in result["recovered"] else None
+def _first_failures(study: Study, run: RunResults) -> Rates:
+    first = np.array([position or 0 for position in run.fields["first_failure"]])
+    told = np.any([list(map(bool, run.fields[key])) for key in ("first_failure", "pairs", "missed")], axis=0)
+    for index, positions in enumerate(study.hop_positions):
+        yield {"hop": index + 1}, Column(np.where(told & (positions > 0), positions == first, np.nan))
 
 
-def _failed_first(result: Result, hop: int) -> bool | None:
-    if result["first_failure"] is None and result["missed"] is None and not result["pairs"]:
-        return None
-    return bool(result["first_failure"] == hop)
+def _among_hops(study: Study, run: RunResults, key: str) -> NDArray[np.bool_]:
+    """For each hop and question, whether the result lists that gold step under `key`."""
+    lists = [positions or () for positions in run.fields[key]]
+    questions = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+    positions = np.fromiter(chain.from_iterable(lists), int)
+    hops, entries = np.nonzero(study.hop_positions[:, questions] == positions)
+    listed = np.zeros(study.hop_positions.shape, dtype=bool)
+    listed[hops, questions[entries]] = True
+    return listed
 
 
 def _modality_coverage(study: Study, run: RunResults) -> Rates:
-    steps = [(result and result["modality_steps"]) or {} for result in run.results]
+    steps = [counts or {} for counts in run.fields["modality_steps"]]
     if not any(steps):
         return
     if run.missing == "zero":
@@ -79,7 +78,7 @@ def _modality_coverage(study: Study, run: RunResults) -> Rates:
             gold = study.gold[index].steps or []
             wanted = Counter(name for hop in study.hops[index] for name in gold[hop - 1].modalities)
             steps[index] = {name: (count, 0) for name, count in wanted.items()}
-    has_image = np.array([bool(chain.images) for chain in study.gold])
+    has_image = np.array([bool(gold.images) for gold in study.gold])
     for modality in sorted({name for counts in steps for name in counts}):
         in_gold, made = np.array([counts.get(modality, (np.nan, np.nan)) for counts in steps]).T
         for input_image in (True, False):
@@ -94,9 +93,10 @@ def _error_rates(run: RunResults, errors: dict[str, Values]) -> Rates:
 
 
 def _root_causes(run: RunResults, errors: dict[str, Values]) -> Rates:
-    causes = np.array([(result and cause_of(result)) or "" for result in run.results])
+    causes = np.array([cause or "" for cause in causes_of(run)])
+    explained = (causes != "") & (causes != UNEXPLAINED)
     for error, has in errors.items():
-        another_is_known = (causes != "") & (causes != UNEXPLAINED) & ~np.isnan(has).all()
+        another_is_known = explained & ~np.isnan(has).all()
         yield _share_of_rollouts(
             run, error, np.where(np.isnan(has) & ~another_is_known, np.nan, causes == error)
         )
@@ -107,16 +107,17 @@ def _root_causes(run: RunResults, errors: dict[str, Values]) -> Rates:
 def _share_of_rollouts(run: RunResults, error: str | None, has: Values) -> tuple[dict[str, Any], Column]:
     """As `diagnose` has it: of all rollouts, with the number unknown, and unknown only where all are."""
     unknown = run.present & np.isnan(has)
-    reason = error and run.why_unknown(error, np.flatnonzero(unknown).tolist())
+    reason = error and run.why_unknown(error, np.flatnonzero(unknown))
     subject = {"type": error, "count": int(np.nansum(has)), "unknown": int(unknown.sum()), "reason": reason}
     return subject, Column(has if np.isnan(has).all() else np.where(unknown, 0.0, has))
 
 
-def cause_of(result: Result) -> str | None:
-    """The root cause's type, or `UNEXPLAINED` where a hop went wrong and the log doesn't tell how."""
-    return result["root_cause"] or (UNEXPLAINED if result["first_failure"] else None)
+def causes_of(run: RunResults) -> list[str | None]:
+    """Each root cause's type, or `UNEXPLAINED` where a hop went wrong and the log doesn't tell how."""
+    failures = zip(run.fields["root_cause"], run.fields["first_failure"], strict=True)
+    return [cause or (UNEXPLAINED if position else None) for cause, position in failures]
 
 
 def _hps_by_top_k(run: RunResults) -> Rates:
-    for k in TOP_KS:
-        yield {"top_k": k}, Column(run.values(r and r["hps_by_top_k"][str(k)] for r in run.results))
+    for k, hps in run.nested("hps_by_top_k", list(map(str, TOP_KS))).items():
+        yield {"top_k": int(k)}, Column(run.values(hps))

@@ -11,10 +11,11 @@ from mcgraph.reports.document import Document
 from mcgraph.reports.gates import regressions
 from mcgraph.reports.groups import SMALL_GROUP, Grouping
 from mcgraph.reports.intervals import LEVEL, RESAMPLES, Bootstrap, Column, Members, Values
+from mcgraph.reports.run_results import Missing, RunResults, gist
 from mcgraph.reports.scores import BASELINE_SCORES, score_named
 from mcgraph.reports.significance import ALPHA, holm, paired_p_values
 from mcgraph.reports.source import Source
-from mcgraph.reports.study import Missing, RunResults, Study, gist
+from mcgraph.reports.study import Study
 from mcgraph.reports.tables.model import Table
 from mcgraph.reports.tables.of_comparison import comparison_tables
 
@@ -126,7 +127,7 @@ def _describe(
 
 
 def _why_unpaired(a: RunResults, b: RunResults, score: str, members: Members) -> str:
-    of_a, of_b = (run.why_unknown(score, members.tolist()) for run in (a, b))
+    of_a, of_b = (run.why_unknown(score, members) for run in (a, b))
     if gist(of_a or "") == gist(of_b or ""):
         return of_a or "a run has no such score"
     return "; ".join(f"in {run.name}, {reason}" for run, reason in ((a, of_a), (b, of_b)) if reason)

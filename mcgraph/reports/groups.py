@@ -10,7 +10,8 @@ from mcgraph.alignment.joining import join
 from mcgraph.chain import Topology
 from mcgraph.errors import InputError, name_some
 from mcgraph.reports.intervals import Members
-from mcgraph.reports.study import RunResults, Study
+from mcgraph.reports.run_results import RunResults
+from mcgraph.reports.study import Study
 from mcgraph.topology import topology_of
 
 MAX_GROUPS = 200
@@ -62,7 +63,7 @@ class Grouping:
 
     def _group_run(self, run: RunResults) -> Groups:
         if self.by == "delta-step":
-            return self._gather([result["delta_step"] if result else None] for result in run.results)
+            return self._gather([delta] for delta in run.fields["delta_step"])
         pairs, _ = join(self._study.source.rollouts(run.name), self._study.gold)
         metadata = {gold.name: rollout.metadata for rollout, gold in pairs}
         return self._gather(_field(metadata.get(chain.name, {}), self.by) for chain in self._study.gold)
@@ -81,8 +82,8 @@ class Grouping:
 
 def topologies(study: Study) -> list[str]:
     """Each gold question's topology. Results hold it, which saves classifying unlabelled chains again."""
-    stored = {result["id"]: result["topology"] for run in study.runs for result in run.results if result}
-    return [stored.get(chain.name) or topology_of(chain).value for chain in study.gold]
+    stored = zip(study.gold, *(run.fields["topology"] for run in study.runs), strict=True)
+    return [next(filter(None, known), None) or topology_of(chain).value for chain, *known in stored]
 
 
 def in_order(groups: Iterable[Group]) -> list[Group]:

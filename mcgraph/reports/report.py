@@ -7,8 +7,9 @@ from typing import Any
 from mcgraph.alignment import EvidenceKey
 from mcgraph.reports.document import Document
 from mcgraph.reports.gates import shortfalls
+from mcgraph.reports.run_results import Missing
 from mcgraph.reports.source import Source
-from mcgraph.reports.study import Missing, Study
+from mcgraph.reports.study import Study
 from mcgraph.reports.summary import summarise
 from mcgraph.reports.tables.model import Table
 from mcgraph.reports.tables.of_report import report_tables

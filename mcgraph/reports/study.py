@@ -1,10 +1,9 @@
 """The gold and some runs, read once and laid out with a place for each gold question."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Literal
+from itertools import islice, zip_longest
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,54 +11,13 @@ from numpy.typing import NDArray
 from mcgraph.chain import Chain
 from mcgraph.errors import InputError, NotFoundError, name_some
 from mcgraph.reports.intervals import Column, Values
+from mcgraph.reports.run_results import Missing, RunResults
 from mcgraph.reports.scores import ALIGNMENT_SCORES, score_named
-from mcgraph.reports.source import Result, Source
+from mcgraph.reports.source import Source
 from mcgraph.reviews import JUDGE_SCORES
 
-Missing = Literal["skip", "zero"]
-
+MOST_HOPS = 12
 SOFT_TAUS = (1.0, 0.95, 0.9, 0.85)
-
-
-@dataclass
-class RunResults:
-    name: str
-    results: list[Result | None]
-    """In the gold's order. `None`: the run has no rollout for that question."""
-    missing: Missing
-    scores: dict[str, Column] = field(default_factory=dict)
-    reasons: dict[str, Sequence[str | None]] = field(default_factory=dict)
-    """For the scores that no alignment explains, why each question's is unknown."""
-    soft_hps: dict[float, Column] = field(default_factory=dict)
-    baselines: dict[str, str] = field(default_factory=dict)
-
-    def values(self, of_results: Iterable[float | None], absent: Values | float = 0.0) -> Values:
-        """A value for each question. Where absent rollouts count as failures, theirs is `absent`."""
-        values = np.array(list(of_results), dtype=float)
-        if self.missing == "skip" or np.isnan(values).all():  # or an unknown score would turn into 0
-            return values
-        return np.where(self.present, values, absent)
-
-    @cached_property
-    def present(self) -> NDArray[np.bool_]:
-        return np.array([result is not None for result in self.results], dtype=bool)
-
-    @property
-    def evidence_key(self) -> str | None:
-        return next((key for result in self.results if result and (key := result["evidence_key"])), None)
-
-    def why_unknown(self, score: str, members: Iterable[int]) -> str | None:
-        """The commonest reason that these questions have no such score."""
-        if score in self.reasons:
-            reasons = Counter(self.reasons[score][at] for at in members if self.results[at])
-        else:
-            reasons = Counter(result["unknown"].get(score) for at in members if (result := self.results[at]))
-        return next((reason for reason, _ in reasons.most_common() if reason), None)
-
-
-def gist(reason: str) -> str:
-    """A reason up to its first example in brackets, by which reasons that differ only in those are equal."""
-    return reason.partition(" (")[0]
 
 
 class Study:
@@ -88,11 +46,19 @@ class Study:
         if not self.gold:
             raise NotFoundError("there are no gold chains yet; load some with `mcgraph load FILE`")
         self.hops = [chain.hops for chain in self.gold]
+        self.lengths = np.array([len(hops) for hops in self.hops])
         self._f1_by_run: dict[str, Values] = {}
         self.runs = [self._read(name) for name in dict.fromkeys(names)]
         for run in self.runs:
             self._add_baselines(run, closed_book, gold_context)
             self._add_judges(run)
+
+    @cached_property
+    def hop_positions(self) -> NDArray[np.int_]:
+        """For each of the first hops and each question, the gold step's position. 0: it has fewer hops."""
+        return np.array(list(islice(zip_longest(*self.hops, fillvalue=0), MOST_HOPS)), dtype=int).reshape(
+            -1, len(self.gold)
+        )
 
     def _check_known(self, run: str) -> None:
         if run not in self._metadata:
@@ -104,15 +70,14 @@ class Study:
         results = self.source.results(name) if alignments is None else [a.to_dict() for a in alignments]
         by_id = {result["id"]: result for result in results}
         run = RunResults(name, [by_id.get(chain.name) for chain in self.gold], self.missing)
-        hops = np.array([len(hops) for hops in self.hops], dtype=float)
-        of_empty_rollout = {"rd": hops, "delta_step": -hops}
+        of_empty_rollout = {"rd": 1.0 * self.lengths, "delta_step": -1.0 * self.lengths}
         for key, score in ALIGNMENT_SCORES.items():
-            values = run.values((r and r[key] for r in run.results), of_empty_rollout.get(key, 0.0))
+            values = run.values(run.fields[key], of_empty_rollout.get(key, 0.0))
             run.scores[key] = Column(values, score.limits)
         if alignments and "embeddings" in self.overrides:
             for tau in SOFT_TAUS:
                 soft = {alignment.gold.name: alignment.soft_hps(tau) for alignment in alignments}
-                run.soft_hps[tau] = Column(run.values(soft.get(chain.name) for chain in self.gold))
+                run.soft_hps[tau] = Column(run.values([soft.get(chain.name) for chain in self.gold]))
         self._f1_by_run[name] = np.where(run.present, run.scores["f1"].values, np.nan)
         return run
 
@@ -154,7 +119,9 @@ class Study:
         for judge in sorted({judge for judge, _ in by_key}):
             judgements = [by_key.get((judge, chain.name)) for chain in self.gold]
             usable = [None if one is None or one.failure else one for one in judgements]
-            marks = {mark: run.values(one and getattr(one, mark) for one in usable) for mark in JUDGE_SCORES}
+            marks = {
+                mark: run.values([one and getattr(one, mark) for one in usable]) for mark in JUDGE_SCORES
+            }
             reasons = [
                 "it wasn't judged" if one is None else one.failure and "the judge gave no usable reply"
                 for one in judgements

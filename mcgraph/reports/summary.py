@@ -8,8 +8,9 @@ import numpy as np
 from mcgraph.reports.breakdowns import breakdowns
 from mcgraph.reports.groups import SMALL_GROUP, Grouping, Groups
 from mcgraph.reports.intervals import LEVEL, RESAMPLES, Bootstrap, Column, Members
+from mcgraph.reports.run_results import RunResults
 from mcgraph.reports.scores import SCORES
-from mcgraph.reports.study import RunResults, Study
+from mcgraph.reports.study import Study
 from mcgraph.topology import label_conflict, topology_of
 
 Row = dict[str, Any]
@@ -20,7 +21,7 @@ def summarise(study: Study, by: str, seed: int) -> dict[str, Any]:
     bootstrap = Bootstrap(len(study.gold), seed)
     everyone = np.arange(len(study.gold))
     gold_grouping = grouping if grouping.of_gold else Grouping(study, "topology")
-    overall = _rows(study.runs, None, bootstrap)
+    overall = _rows(study.runs, everyone, bootstrap)
     groups = group_rows(study, grouping, bootstrap)
     return {
         "by": grouping.by,
@@ -60,27 +61,26 @@ def group_rows(study: Study, grouping: Grouping, bootstrap: Bootstrap) -> list[l
     return [of_runs([run], grouping.of_run(index))[0] for index, run in enumerate(study.runs)]
 
 
-def _rows(runs: list[RunResults], members: Members | None, bootstrap: Bootstrap) -> list[Row]:
+def _rows(runs: list[RunResults], members: Members, bootstrap: Bootstrap) -> list[Row]:
     estimates = iter(bootstrap.estimate([column for run in runs for column in run.scores.values()], members))
     rows = []
     for run in runs:
-        indices = range(len(run.results)) if members is None else members.tolist()
-        results = [result for index in indices if (result := run.results[index])]
+        n = int(run.present[members].sum())
         scores = dict(zip(run.scores, estimates, strict=False))
-        counted = len(indices) if run.missing == "zero" else len(results)
+        counted = len(members) if run.missing == "zero" else n
         rows.append(
             {
-                "n": len(results),
-                "missing": len(indices) - len(results),
-                "failed": sum(bool(result["failure"]) for result in results),
-                "unfinished": sum(result["unfinished"] for result in results),
+                "n": n,
+                "missing": len(members) - n,
+                "failed": int(run.failed[members].sum()),
+                "unfinished": int(run.unfinished[members].sum()),
                 "small": counted < SMALL_GROUP,
                 **dict.fromkeys(SCORES),
                 **{name: estimate.mean for name, estimate in scores.items()},
                 "ci": {name: estimate.ci for name, estimate in scores.items()},
                 "scored": {name: estimate.scored for name, estimate in scores.items()},
                 "unknown": {
-                    name: run.why_unknown(name, indices) or "the run has no such score for these questions"
+                    name: run.why_unknown(name, members) or "the run has no such score for these questions"
                     for name, estimate in scores.items()
                     if estimate.scored < max(counted, 1)
                 },
@@ -90,7 +90,7 @@ def _rows(runs: list[RunResults], members: Members | None, bootstrap: Bootstrap)
 
 
 def _gold_row(study: Study, members: Members, bootstrap: Bootstrap) -> Row:
-    lengths = np.array([len(hops) or np.nan for hops in study.hops])
+    lengths = np.where(study.lengths, study.lengths, np.nan)
     [hops] = bootstrap.estimate([Column(lengths, (1, np.inf))], members)
     steps = Counter(
         steps[hop - 1].modality

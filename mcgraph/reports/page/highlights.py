@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from mcgraph.diagnosis.causes import is_unresolved_reference
 from mcgraph.reports.groups import SMALL_GROUP, by_label, group_label
 from mcgraph.reports.intervals import Bootstrap, Column
+from mcgraph.reports.run_results import RunResults
 from mcgraph.reports.scores import SCORES
 from mcgraph.reports.significance import ALPHA, paired_p_values
-from mcgraph.reports.study import RunResults, Study
+from mcgraph.reports.study import Study
 from mcgraph.reports.tables.model import Cell, listed, plural
 
 Json = Mapping[str, Any]

@@ -1,5 +1,6 @@
 """A table that the terminal, Markdown, LaTeX, the page and the figures can each draw."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -28,16 +29,20 @@ class Cell:
         return cls(score.show(value), value, ci, score, **rest)
 
     def interval(self, *, brief: bool = False) -> str:
-        """The interval's ends, with one digit fewer if `brief`.
+        """The interval's ends. If `brief`, they are rounded outwards to one digit fewer.
 
         >>> Cell.of(Score("F1"), 0.417, [0.3861, 0.449]).interval(brief=True)
-        '39–45'
+        '38–45'
         """
         if not (self.ci and self.score):
             return ""
         digits = (1 if self.score.percent else 2) - brief
         unsigned = self.score._replace(signed=False)
-        low, high = (unsigned.show(end, digits=digits).removesuffix("%") for end in self.ci)
+        ends = self.ci
+        if brief:
+            steps = 10**digits * (100 if self.score.percent else 1)
+            ends = math.floor(round(ends[0] * steps, 6)) / steps, math.ceil(round(ends[1] * steps, 6)) / steps
+        low, high = (unsigned.show(end, digits=digits).removesuffix("%") for end in ends)
         return f"{low} to {high}" if self.score.signed else f"{low}–{high}"
 
 

@@ -104,7 +104,7 @@ def breakdown_table(report: Json, name: str) -> Table:
     for label in {label: None for by_label in entries.values() for label in by_label}:
         of_runs = [by_label[label] for by_label in entries.values() if label in by_label]
         if any(entry["rate"] is not None for entry in of_runs):
-            cells = [_cell(breakdown, run, by_label.get(label)) for run, by_label in entries.items()]
+            cells = [_cell(breakdown, run, entries[run["run"]].get(label)) for run in known]
             mark_best(cells)
             table.rows.append(Row(label, cells))
             small.append(any(0 < entry["n"] < SMALL_GROUP for entry in of_runs))
@@ -121,16 +121,16 @@ def breakdown_table(report: Json, name: str) -> Table:
     return table
 
 
-def _cell(breakdown: Breakdown, run: str, entry: Json | None) -> Cell:
+def _cell(breakdown: Breakdown, run: Json, entry: Json | None) -> Cell:
     if entry is None or entry["rate"] is None:
         return Cell.of(breakdown.score, None)
     unknown = entry.get("unknown")
-    detail = f"n={entry['n']:,}" if unknown is None else f"{unknown:,} unknown" * bool(unknown)
+    detail = f"{unknown:,} unknown" if unknown else f"n={entry['n']:,}" * (entry["n"] != run["overall"]["n"])
     ci = None if unknown and unknown > entry["n"] / 10 else entry["ci"]  # it would claim too much
     return Cell.of(
         breakdown.score,
         entry["rate"],
         ci,
         detail=detail,
-        questions={"run": run, **breakdown.questions(entry)},
+        questions={"run": run["run"], **breakdown.questions(entry)},
     )

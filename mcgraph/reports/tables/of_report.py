@@ -5,8 +5,8 @@ from typing import Any
 
 from mcgraph.errors import InputError
 from mcgraph.reports.groups import by_label, group_label, in_order
+from mcgraph.reports.run_results import gist
 from mcgraph.reports.scores import BASELINE_SCORES, JUDGE_MARKS, SCORES, Score, score_named
-from mcgraph.reports.study import gist
 from mcgraph.reports.tables.model import (
     Cell,
     Row,
@@ -121,7 +121,7 @@ def gold_table(report: Json) -> Table:
         cells = [
             count(figures["n"], questions=questions),
             Cell.of(share, figures["n"] / overall["n"]),
-            Cell.of(hops, figures["mean_hops"], figures["ci"]["mean_hops"]),
+            Cell.of(hops, figures["mean_hops"]),
             *(Cell.of(share, figures["modalities"].get(name, 0)) for name in overall["modalities"]),
             count(figures["with_image"]),
         ]

@@ -8,7 +8,7 @@ const NODE_DROP = 20; // from a card's top to its node
 const PAIR_BADGES = {
   evidence: ["good", "✓", "Hit"],
   answer: ["good", "✓", "Supported"],
-  intent: ["warn", "≈", "Attempted"],
+  intent: ["warn", "≈", "Tried"],
 };
 
 /** `sides` holds a { run, rollout } for each run shown. With two, the gold stands between them. */
