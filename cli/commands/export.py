@@ -1,15 +1,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import mcgraph
 from mcgraph.cli.options import json_option, store_options
 from mcgraph.cli.terminal import json_text, note, terminal_safe_json
+from mcgraph.cli.training_export import export_for_training, training_options
 from mcgraph.drawing import FORMATS as DRAWINGS
 from mcgraph.drawing import draw
 from mcgraph.files import replacing
+from mcgraph.training.folder import LAYOUTS
 
 
 @click.command("export")
@@ -17,14 +21,21 @@ from mcgraph.files import replacing
 @click.option("--run", metavar="NAME", help="Write this run, and not the gold.")
 @click.option(
     "--format",
-    type=click.Choice(["native", *DRAWINGS], case_sensitive=False),
+    type=click.Choice(["native", *DRAWINGS, *LAYOUTS], case_sensitive=False),
     default="native",
+    metavar="NAME",
     show_default=True,
-    help="A drawing is of one question: its gold chain or, with --run, its alignment.",
+    help=f"native; a drawing ({', '.join(DRAWINGS)}); or training data ({', '.join(LAYOUTS)}).",
 )
-@click.option("-o", "--output", type=click.Path(), help="Write here, and not to standard output.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(),
+    help="A file, in place of standard output; for training data, a folder.",
+)
 @json_option
 @store_options
+@training_options
 def command(
     db: mcgraph.Database,
     question: str | None,
@@ -32,13 +43,26 @@ def command(
     format: str,
     output: str | None,
     as_json: bool,
+    **training: Any,
 ) -> None:
-    """Write the gold or a run as native JSON Lines, or draw one question.
+    """Write the gold or a run as native JSON Lines, draw one question, or write training data.
+
+    With --run, a drawing shows the alignment, and training data is preference pairs. --model writes the
+    dialogues' thoughts; without it they come from templates.
 
     \b
       mcgraph export --run qwen -o qwen.jsonl
       mcgraph export q1 --run qwen --format svg -o q1.svg
+      mcgraph export --format trl --corpus passages.jsonl -o data
     """
+    if format in LAYOUTS:
+        if question or not output or output == "-":
+            raise click.UsageError(
+                f"--format {format} writes all questions to a folder: give -o DIR, and no ID"
+            )
+        export_for_training(db, output, as_json, format=format, run=run, **training)
+        return
+    _refuse_training_options({*training, "model"})
     if format in DRAWINGS:
         if not question:
             raise click.UsageError(
@@ -53,6 +77,13 @@ def command(
         )
     else:
         _write((terminal_safe_json(chain.to_json()) for chain in chains), output)
+
+
+def _refuse_training_options(names: set[str]) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name in names and context.get_parameter_source(option.name) is ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"{option.opts[0]} is for training data: add --format {'|'.join(LAYOUTS)}")
 
 
 def _write(lines: Iterable[str], output: str | None) -> None:

@@ -1,0 +1,70 @@
+"""What a chain's own words tell of each hop, with no model."""
+
+from mcgraph.alignment.scores import gold_answers
+from mcgraph.chain import Chain, Step
+from mcgraph.dependencies.entities import entity_dependencies
+from mcgraph.dependencies.outline import outline_of
+from mcgraph.dependencies.references import numbered_references, pointer
+from mcgraph.language.agreement import agrees
+from mcgraph.language.words import stems, words
+from mcgraph.verification.references import filled_in
+
+
+def navigation(chain: Chain) -> dict[int, bool | None]:
+    """Nav for each hop: whether a later sub-question uses its answer. `None` if the chain can't tell.
+
+    A stated `depends_on` is not enough, since it is the chain's author who is being checked.
+
+    >>> steps = [{"subquestion": "Who wrote Emma?", "answer": "Austen"}, {"subquestion": "Austen's age?"}]
+    >>> navigation(Chain(question="How old was the author of Emma?", steps=steps))
+    {1: True, 2: False}
+    """
+    steps, hops = chain.steps or [], chain.hops
+    if not any(step.asks for step in steps):
+        return {hop: _names_another_page(chain, hop) for hop in hops}
+    used = {edge.on for edges in entity_dependencies(outline_of(chain)).values() for edge in edges}
+    for position, step in enumerate(steps, 1):
+        marked = {edge.on for edge in numbered_references(position, step.asks, chain.question or "")}
+        used |= marked
+        if position not in hops:  # a comparison or a sum takes its inputs without naming them
+            used.update(step.depends_on or ())
+        elif not marked and pointer(step.asks):
+            used.update(step.depends_on or (position - 1,))
+    return {
+        hop: True if hop in used else False if steps[hop - 1].answer or hop == len(steps) else None
+        for hop in hops
+    }
+
+
+def answering_hop(chain: Chain) -> int | None:
+    """The last hop that gives the final answer."""
+    steps, answers = chain.steps or [], gold_answers(chain)
+    return next((hop for hop in reversed(chain.hops) if _gives(steps[hop - 1], answers, chain)), None)
+
+
+def repeats(chain: Chain) -> set[int]:
+    """The hops that ask the same of the same evidence as an earlier one."""
+    first: dict[object, int] = {}
+    steps = chain.steps or []
+    for hop in chain.hops:
+        step = steps[hop - 1]
+        evidence = frozenset((item.id, item.title, item.text, item.image) for item in step.evidence or ())
+        asks = tuple(words(filled_in(chain, hop, step.asks)))
+        first.setdefault((asks, step.answer, evidence) if asks or evidence else hop, hop)
+    return set(chain.hops) - set(first.values())
+
+
+def _gives(step: Step, answers: list[str], chain: Chain) -> bool:
+    said = [step.answer] if step.answer else [item.text or "" for item in step.evidence or ()]
+    return any(agrees(text, answers, chain.question or "") for text in said)
+
+
+def _names_another_page(chain: Chain, hop: int) -> bool | None:
+    """Where steps are only pages, a bridge is one whose text names another that the question doesn't."""
+    steps = chain.steps or []
+    text = " ".join(item.text or "" for item in steps[hop - 1].evidence or ())
+    titles = [item.title for at in chain.hops if at != hop for item in steps[at - 1].evidence or ()]
+    if not text or not all(titles):
+        return None
+    new = (stems((title or "").partition(" (")[0]) - stems(chain.question or "") for title in titles)
+    return any(name and 2 * len(name & stems(text)) > len(name) for name in new)

@@ -1,0 +1,79 @@
+import json
+
+import pytest
+
+import mcgraph
+from mcgraph import Step, demo
+from mcgraph.training.preferences import pair_of
+from mcgraph.transcripts import parse_turn
+from mcgraph.verification.evidence import Material
+
+GOLD = demo.gold()[0]
+FIRST, SECOND, THIRD = GOLD.steps
+STRAY = Step(query="best pizza toppings", modality="text", evidence=[{"id": "pizza", "text": "Basil."}])
+
+
+def pair(*steps, answer="the Seine"):
+    rollout = mcgraph.Chain(id=GOLD.id, steps=list(steps), answer=answer)
+    return pair_of(mcgraph.align(rollout, GOLD), Material(), None)
+
+
+def sides(example):
+    """The searches in the prompt, the chosen turn and the rejected one."""
+    turns = (parse_turn(message["content"]) for message in (example.messages[-1], example.rejected))
+    return len(example.messages) // 2 - 1, *turns
+
+
+def test_a_miss_is_set_against_the_golds_search():
+    miss = SECOND.model_copy(update={"query": "Curie city born", "evidence": STRAY.evidence, "answer": None})
+    searches, chosen, rejected = sides(pair(FIRST, miss, STRAY))
+    assert (searches, chosen.query, rejected.query) == (1, SECOND.subquestion, miss.query)
+
+
+def test_stopping_early_is_set_against_the_next_hop():
+    searches, chosen, rejected = sides(pair(FIRST, SECOND))
+    assert (searches, chosen.query, rejected.answer) == (2, THIRD.subquestion, "the Seine")
+
+
+def test_a_hop_out_of_order_is_set_against_the_one_that_it_needs():
+    searches, chosen, rejected = sides(pair(SECOND, FIRST, THIRD, answer=GOLD.answer))
+    assert (searches, chosen.query, rejected.query) == (0, FIRST.subquestion, SECOND.subquestion)
+
+
+def test_a_misreading_shows_in_the_next_turn():
+    searches, chosen, rejected = sides(pair(FIRST, SECOND.model_copy(update={"answer": "Paris"}), STRAY))
+    assert searches == 2
+    assert chosen.thought.startswith("Sub-Answer: Warsaw") and rejected.thought.startswith(
+        "Sub-Answer: Paris"
+    )
+
+
+def test_a_wrong_answer_after_every_hop_is_set_against_the_right_one():
+    searches, chosen, rejected = sides(pair(*GOLD.steps))
+    assert (searches, chosen.answer, rejected.answer) == (3, GOLD.answer, "the Seine")
+
+
+def test_no_pair_blames_the_policy_for_the_retriever_or_for_nothing():
+    assert "retriever" in pair(FIRST, SECOND.model_copy(update={"evidence": [], "answer": None}))
+    assert "no error" in pair(*GOLD.steps, answer=GOLD.answer)
+
+
+@pytest.mark.parametrize(
+    ("format", "chosen", "rejected"),
+    [
+        ("trl", "chosen", "rejected"),
+        ("llama-factory", "chosen", "rejected"),
+        ("openai", "preferred_output", "non_preferred_output"),
+    ],
+)
+def test_a_stored_run_gives_pairs_in_each_format(cli, tmp_path, format, chosen, rejected):
+    cli("load", demo.FOLDER / "gold.jsonl")
+    cli("load", demo.FOLDER / "hasty.jsonl", "--run", "hasty")
+    given = ["--images", demo.FOLDER, "--corpus", demo.FOLDER / "corpus.jsonl", "--test-share", 0]
+    summary = json.loads(
+        cli("export", "--run", "hasty", "--format", format, "-o", "out", "--json", *given).stdout
+    )
+    [file] = (tmp_path / "out").glob("train.*")
+    rows = [json.loads(line.rstrip(",")) for line in file.read_text().splitlines() if len(line) > 1]
+    assert len(rows) == 25 - sum(map(len, summary["left_out"].values())) > 12
+    assert all(row[chosen] != row[rejected] for row in rows)
