@@ -49,7 +49,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "extra_body": {"metavar": "JSON", "callback": _json_object, "help": "More fields for each request."},
     "timeout": {
-        "type": click.FloatRange(min=0, min_open=True),
+        "type": click.FloatRange(0, 86_400, min_open=True),
         "default": DEFAULT_TIMEOUT,
         "metavar": "SECONDS",
         "help": "How long to wait for a reply.",

@@ -83,6 +83,9 @@ class Agent:
         """Before any call is paid for, refuse what can't be asked, and warn of what the model won't get."""
         if blank := [gold.name for gold in questions if not gold.question]:
             raise InputError(f"the gold has no question text for {name_some(blank)}")
+        if questions and self.options.searches and isinstance(self.retriever, KnowledgeBase):
+            self.retriever.search_text("ready", 1)  # an embedding model that can't be had fails here, once
+            self.retriever.search_images("ready", 1)
         if self.options.send_images != "never":
             _warn(
                 [gold for gold in questions if not all(map(self._files.named, self._input_images(gold)))],

@@ -3,7 +3,7 @@ import pytest
 
 from mcgraph import Evidence, demo
 from mcgraph.embeddings.vectors import unit
-from mcgraph.errors import ModelError
+from mcgraph.errors import McgraphWarning, ModelError
 from mcgraph.loaders import read_corpus
 from mcgraph.retrieval import build_knowledge_base, dense
 from tests.servers import Response, ScriptedServer, refusal
@@ -89,6 +89,10 @@ def test_real_models_find_passages_and_pictures_that_have_no_caption(tmp_path):
 
     captioned = [*pictures[:3], Evidence(id="p13", title="Bastille Day banner", image=pictures[3].image)]
     captioned[0].title = "Midsummer banner"
-    kb = build_knowledge_base(captioned, tmp_path, "dense", image_folders=[demo.FOLDER])
+    (tmp_path / "broken.png").write_text("no picture")
+    captioned.append(Evidence(id="broken", title="A giraffe", image="broken.png"))
+    with pytest.warns(McgraphWarning, match="known by caption alone: broken.png"):
+        kb = build_knowledge_base(captioned, tmp_path, "dense", image_folders=[demo.FOLDER, tmp_path])
+    assert kb.search_images("A giraffe", 1)[0].id == "broken"
     assert kb.search_images("Bastille Day", 1)[0].id == "p13"
     assert kb.search_images("a hexagonal chemical formula", 1)[0].id == "p02"
