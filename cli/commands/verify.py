@@ -70,6 +70,9 @@ def _show_funnel(result: Verification, source: str) -> None:
         )
     show(plain(f"Dataset {source}: {len(result.verdicts):,} chains", "bold"))
     show(table(["check", "dropped", "left", "why"], rows), "")
+    kept = (verdict for verdict in result.verdicts if verdict.outcome != "dropped")
+    if undecided := sum(hop.redundant is None for verdict in kept for hop in verdict.hops):
+        show(f"Hops that stay undecided, for want of Util or Nav: {undecided:,}.")
     if not result.dataset:
         show("No chain is left, so there is no new dataset.")
         return

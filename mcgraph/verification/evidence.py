@@ -10,7 +10,7 @@ from mcgraph.loaders.corpus import fill_evidence
 from mcgraph.loaders.sources import Paths
 from mcgraph.retrieval import KnowledgeBase
 
-NO_TEXT = "the text of its evidence is unknown"
+NO_TEXT = "the text of its evidence is unknown (--corpus supplies it)"
 
 
 def with_evidence(chains: Iterable[Chain], corpus: Paths | None, kb: KnowledgeBase | None) -> list[Chain]:
@@ -24,7 +24,7 @@ def with_evidence(chains: Iterable[Chain], corpus: Paths | None, kb: KnowledgeBa
                 item.image or known.image,
             )
     if corpus:
-        fill_evidence(copies, corpus)
+        fill_evidence(copies, corpus, by_title=True)
     return copies
 
 
@@ -65,13 +65,17 @@ class Material:
         return [file for name in input_images(chain) if (file := self._find(name))]
 
     def require_evidence(self, chains: Sequence[Chain], purpose: str) -> None:
-        if any(map(self.covers, chains)):
+        """Refuse gold of bare ids, even if captions would do for the few chains that have only pictures."""
+        steps = (step for chain in chains for step in chain.steps or ())
+        passages = [item for step in steps for item in step.evidence or () if not is_picture(item, step)]
+        lacking = [chain.name for chain in chains if not self.covers(chain)]
+        if len(lacking) < len(chains) and (not passages or any(item.text for item in passages)):
             return
         if not any(map(cited, chains)):
             raise InputError(f"{purpose} needs gold evidence, and this gold names none")
         raise InputError(
             f"{purpose} needs the text of the evidence, and the gold has only ids or titles for "
-            f"{name_some((chain.name for chain in chains), 3)}: give the corpus with --corpus or --kb"
+            f"{name_some(lacking, 3)}: give the corpus with --corpus or --kb"
         )
 
     def missing_pictures(self) -> str | None:

@@ -50,7 +50,7 @@ def repeats(chain: Chain) -> set[int]:
         step = steps[hop - 1]
         evidence = frozenset((item.id, item.title, item.text, item.image) for item in step.evidence or ())
         asks = tuple(words(filled_in(chain, hop, step.asks)))
-        first.setdefault((asks, step.answer, evidence) if asks or evidence else hop, hop)
+        first.setdefault((asks, step.answer, evidence) if asks else hop, hop)
     return set(chain.hops) - set(first.values())
 
 

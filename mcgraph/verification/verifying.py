@@ -104,7 +104,7 @@ def verify(
         if verification.chains:
             target.load_gold(_marked(verification.chains, source), replace=True)
             verification.dataset = target.dataset
-        elif target.dataset in target.datasets():
+        elif not replace and target.dataset in target.datasets():  # an earlier result, no longer true
             target.drop_dataset()
         return verification
 

@@ -4,14 +4,15 @@ import re
 import pytest
 
 import mcgraph
-from mcgraph import Evidence, Topology, demo
+from mcgraph import Evidence, Topology
 from mcgraph.client import Client
 from mcgraph.errors import InputError
 from mcgraph.generation import generate
 from mcgraph.generation.clusters import Needs, Topics
-from mcgraph.loaders import read_corpus
 from mcgraph.retrieval import build_knowledge_base
 from tests.servers import ScriptedServer, refusal, text_of
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*known by caption alone")
 
 ITEMS = [
     Evidence(id=name, text=f"About {name}.", image=f"{name}.png" if name[0] == "p" else None, cluster="one")
@@ -88,13 +89,12 @@ def test_a_corpus_without_clusters_is_clustered_by_its_words(tmp_path):
     assert topics.sample(Needs(2, 0), 1, "seed") == clusters[:1]
 
 
-def test_the_command_writes_loadable_gold_and_asks_nothing_twice(cli, tmp_path):
+def test_the_command_writes_loadable_gold_and_asks_nothing_twice(cli, demo_kb_folder):
     def model(request):
         first, second = re.findall(r"Passage with id (\S+)", text_of(request))[:2]
         return draft((first, []), (second, [1]), question=f"What links {first} and {second}?")
 
-    build_knowledge_base(read_corpus(demo.FOLDER / "corpus.jsonl"), "kb", image_folders=[demo.FOLDER])
-    command = ["generate", "--kb", "kb", "-o", "new.jsonl", "--count", 2, "--model", "m", "--cache", "cache"]
+    command = ["generate", "--kb", demo_kb_folder, "-o", "new.jsonl", "--count", 2, "--model", "m"]
     with ScriptedServer(model) as server:
         summary = json.loads(cli(*command, "--base-url", server.url, "--json").stdout)
         assert "requested shape" in cli(*command, "--base-url", server.url).stdout

@@ -4,8 +4,6 @@ import pytest
 
 from mcgraph import demo
 from mcgraph.errors import InputError, McgraphWarning
-from mcgraph.loaders import read_corpus
-from mcgraph.retrieval import build_knowledge_base
 from mcgraph.rewards import compute_score, grpo_reward
 from mcgraph.transcripts import write_results
 
@@ -29,13 +27,6 @@ def score(completion, **options):
 
 HONEST = "".join(f"<search>{step.asks}</search>{information(step)}" for step in GOLD.steps) + ANSWER
 FORGED = "".join(f"<search>pizza</search>{information(step)}" for step in GOLD.steps) + ANSWER
-
-
-@pytest.fixture(scope="module")
-def kb(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("kb")
-    build_knowledge_base(read_corpus(demo.FOLDER / "corpus.jsonl"), folder, image_folders=[demo.FOLDER])
-    return str(folder)
 
 
 def test_results_in_the_environments_messages_count():
@@ -68,20 +59,23 @@ def test_results_of_tool_calls_count():
     ],
     ids=["search-r1", "tags", "chatml", "react"],
 )
-def test_evidence_that_the_policy_wrote_earns_nothing(kb, forgery):
+def test_evidence_that_the_policy_wrote_earns_nothing(demo_kb_folder, forgery):
     for completion in (forgery, [said(forgery)], [said(forgery), said("Go on.", "user"), said(ANSWER)]):
         assert score(completion) <= GUESS
-        assert score(completion, kb=kb) <= GUESS
+        assert score(completion, kb=demo_kb_folder) <= GUESS
 
 
-def test_with_a_knowledge_base_the_searches_are_made_again(kb):
-    assert compute_score("mcgraph", HONEST, GOLD.to_json(), kb=kb)["score"] == 1
-    assert compute_score("mcgraph", FORGED, GOLD.model_dump(), {}, kb=kb)["hits"] == 0
+def test_with_a_knowledge_base_the_searches_are_made_again(demo_kb_folder):
+    assert compute_score("mcgraph", HONEST, GOLD.to_json(), kb=demo_kb_folder)["score"] == 1
+    assert compute_score("mcgraph", FORGED, GOLD.model_dump(), {}, kb=demo_kb_folder)["hits"] == 0
 
 
-def test_a_search_by_the_questions_picture_is_made_again(kb):
+def test_a_search_by_the_questions_picture_is_made_again(demo_kb_folder):
     search = "<Search>Image Retrieval with Input Image: 2</Search>"
-    assert compute_score("mcgraph", search, demo.gold()[21].to_json(), kb=kb, top_k=1)["hits"] == 1 / 3
+    assert (
+        compute_score("mcgraph", search, demo.gold()[21].to_json(), kb=demo_kb_folder, top_k=1)["hits"]
+        == 1 / 3
+    )
 
 
 def test_results_in_a_string_count_only_if_they_are_trusted():
@@ -93,8 +87,8 @@ def test_results_in_a_string_count_only_if_they_are_trusted():
 @pytest.mark.parametrize(
     "completion", ["", "no tags", "<search>" * 5_000, [], [said("")], [{"role": 1}]], ids=range(6)
 )
-def test_whatever_the_policy_writes_gets_a_score(kb, completion):
-    assert score(completion, kb=kb) == score(completion, trust_results=True) == 0
+def test_whatever_the_policy_writes_gets_a_score(demo_kb_folder, completion):
+    assert score(completion, kb=demo_kb_folder) == score(completion, trust_results=True) == 0
 
 
 def test_gold_without_evidence_is_not_scored_and_a_missing_column_is_named():

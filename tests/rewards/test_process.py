@@ -87,5 +87,5 @@ def test_a_log_without_evidence_has_no_reward():
 
 
 def test_the_reward_imports_no_database_driver_and_no_model_library():
-    script = "import sys, mcgraph; mcgraph.reward; print({'ladybug', 'neo4j', 'openai', 'torch'} & set(sys.modules))"
+    script = "import sys, mcgraph.rewards; print({'ladybug', 'neo4j', 'openai', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -8,8 +8,6 @@ from mcgraph import demo
 from mcgraph.agent import Agent
 from mcgraph.client import Client, inline_pictures
 from mcgraph.files import write_chains
-from mcgraph.loaders import read_corpus
-from mcgraph.retrieval import build_knowledge_base
 from tests.chains import chain, small_gold, step
 from tests.servers import ScriptedServer
 
@@ -70,15 +68,12 @@ def test_real_dialogues_read_back_as_their_gold(cli, real_data, tmp_path, file):
     assert not any("#" in step.asks for rollout in rollouts for step in rollout.steps)
 
 
-def test_a_dialogue_is_what_the_agent_would_be_sent(cli, stored_demo, tmp_path):
+def test_a_dialogue_is_what_the_agent_would_be_sent(cli, stored_demo, demo_kb, tmp_path):
     cli("export", "--format", "openai", "-o", "out", "--test-share", 0, *PICTURES)
     gold, row = demo.gold()[21], rows_of(tmp_path / "out/train.jsonl")[21]
-    kb = build_knowledge_base(
-        read_corpus(demo.FOLDER / "corpus.jsonl"), tmp_path / "kb", image_folders=[demo.FOLDER]
-    )
     turns = [message["content"] for message in row["messages"] if message["role"] == "assistant"]
     with ScriptedServer(*turns) as server:
-        rollout = Agent(Client("m", server.url, cache=tmp_path), kb).rollout(gold)
+        rollout = Agent(Client("m", server.url, cache=tmp_path), demo_kb).rollout(gold)
     assert server.requests[-1]["messages"] == inline_pictures(row["messages"][:-1])
     assert [step.answer for step in rollout.steps] == [step.answer for step in gold.steps]
 
@@ -91,6 +86,14 @@ def test_ids_alone_are_refused_until_the_corpus_is_given(cli, tmp_path):
     (tmp_path / "corpus.json").write_text(json.dumps(corpus))
     cli("export", "--format", "trl", "-o", "out", "--corpus", "corpus.json")
     assert_flawless(mcgraph.read_rollouts("out/train.jsonl"), small_gold())
+
+
+def test_captions_do_not_make_up_for_passages_that_are_only_ids(cli, tmp_path):
+    shown = chain(
+        "p", step({"id": "p", "title": "A flag"}, modality="image"), question="What?", answer="A flag"
+    )
+    load(cli, tmp_path, [shown, *small_gold()])
+    assert "--corpus" in cli("export", "--format", "trl", "-o", "out", status=1).stderr
 
 
 def test_llama_factory_gets_its_index_its_pictures_and_the_papers_settings(cli, stored_demo, tmp_path):

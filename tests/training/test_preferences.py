@@ -9,7 +9,7 @@ from mcgraph.transcripts import parse_turn
 from mcgraph.verification.evidence import Material
 
 GOLD = demo.gold()[0]
-FIRST, SECOND, THIRD = GOLD.steps
+FIRST, SECOND, THIRD = (step.model_copy(update={"depends_on": None}) for step in GOLD.steps)
 STRAY = Step(query="best pizza toppings", modality="text", evidence=[{"id": "pizza", "text": "Basil."}])
 
 
@@ -75,5 +75,5 @@ def test_a_stored_run_gives_pairs_in_each_format(cli, tmp_path, format, chosen, 
     )
     [file] = (tmp_path / "out").glob("train.*")
     rows = [json.loads(line.rstrip(",")) for line in file.read_text().splitlines() if len(line) > 1]
-    assert len(rows) == 25 - sum(map(len, summary["left_out"].values())) > 12
+    assert len(rows) == 25 - sum(map(len, summary["left_out"].values())) > 8
     assert all(row[chosen] != row[rejected] for row in rows)

@@ -40,6 +40,7 @@ def test_of_bare_pages_the_bridge_is_the_one_that_names_another():
 def test_one_passage_may_serve_two_different_hops():
     steps = [step("a", subquestion=asks) for asks in ("Who?", "When?", "who")]
     assert repeats(chain("q", *steps)) == {3}
+    assert repeats(chain("q", step("table"), step("table"))) == set()
 
 
 def test_shrinking_rewires_and_renumbers_and_leaves_the_original():
