@@ -8,6 +8,7 @@ import threading
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from mcgraph.errors import StoreError
@@ -30,14 +31,18 @@ class DiskCache:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.Lock()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with self._in_use():
-            self._file = sqlite3.connect(path, timeout=60, check_same_thread=False)
-            weakref.finalize(self, self._file.close).atexit = False  # a worker may still be writing at exit
-            self._file.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
-            )
+
+    @cached_property
+    def _file(self) -> sqlite3.Connection:
+        """Made on first use, so that a command which is refused leaves no folder behind."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        file = sqlite3.connect(self.path, timeout=60, check_same_thread=False)
+        weakref.finalize(self, file.close).atexit = False  # a worker may still be writing at exit
+        file.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
+        )
+        return file
 
     def get(self, key: str) -> bytes | None:
         with self._in_use():

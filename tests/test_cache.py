@@ -15,7 +15,7 @@ def test_entries_are_there_for_the_next_reader_at_once(tmp_path):
 def test_a_damaged_cache_says_what_to_do(tmp_path):
     (tmp_path / "cache.sqlite").write_text("not a database" * 100)
     with pytest.raises(StoreError, match="safe to delete"):
-        DiskCache(tmp_path / "cache.sqlite")
+        DiskCache(tmp_path / "cache.sqlite").get("a")
 
 
 def test_a_key_ignores_the_order_of_fields_and_keeps_parts_apart():

@@ -1,7 +1,6 @@
 """How far two raters agree."""
 
 from collections.abc import Sequence
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,10 @@ def cohens_kappa(labels: Sequence[tuple[bool, bool]]) -> float | None:
     >>> cohens_kappa([(True, True), (True, False), (False, False), (False, False)])
     0.5
     """
-    if not labels:
-        return None
-    first, second = (fmean(side) for side in zip(*labels, strict=True))
-    chance = first * second + (1 - first) * (1 - second)
-    return None if chance == 1 else (fmean(a == b for a, b in labels) - chance) / (1 - chance)
+    n, first, second = len(labels), sum(a for a, _ in labels), sum(b for _, b in labels)
+    observed = n * sum(a == b for a, b in labels)  # both in units of 1/n², so that a κ of 0 is exactly 0
+    chance = first * second + (n - first) * (n - second)
+    return None if chance == n * n else (observed - chance) / (n * n - chance)
 
 
 def score_agreement(pairs: Sequence[tuple[float, float]]) -> dict[str, Any]:
