@@ -1,19 +1,15 @@
 """The two passes of an alignment: by what the steps found, then the steps left over by what they ask."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from mcgraph.alignment.assignment import assign, heaviest_pairs
 from mcgraph.alignment.evidence import shared_evidence
 from mcgraph.alignment.intent import Intents
 from mcgraph.alignment.lazy import lazy
+from mcgraph.alignment.scores import Scores
 from mcgraph.alignment.support import logs_passages, readable
 from mcgraph.dependencies import prerequisites
 from mcgraph.diagnosis.case import Case
-
-if TYPE_CHECKING:
-    from mcgraph.alignment.scores import Scores
 
 
 class Pair(NamedTuple):
@@ -37,13 +33,14 @@ class Passes:
     """Works out which search did what for which gold step."""
 
     def __init__(self, scores: Scores) -> None:
-        self._scores = scores
+        # `scores` itself isn't kept: it holds these passes, and a cycle would wait for the collector.
+        self._rollout, self._gold, self._top_k = scores.rollout, scores.gold, scores.options.top_k
+        self._key, self._supporters = scores.evidence_key, scores.supporters
         self._hops = scores.gold.hops
         self._steps = [] if scores.rollout.failure else scores.rollout.steps or []
         self._searches = scores.searches if self._steps else []
         self._intents = Intents(scores.rollout, scores.gold, scores.options.embeddings)
-        self._by_evidence = scores.retrievers is not None
-        self.hits = scores.retrievers if self._by_evidence else scores.supporters
+        self.hits = scores.retrievers if self._key else scores.supporters
         if scores.retrieved_nothing and self._hops:
             self.hits = {hop: [] for hop in self._hops}
 
@@ -51,7 +48,7 @@ class Passes:
     def _recovered_at(self) -> dict[int, int]:
         """The step at which each hop was first recovered."""
         first = {hop: positions[0] for hop, positions in (self.hits or {}).items() if positions}
-        for hop, positions in (self._scores.supporters or {}).items():
+        for hop, positions in (self._supporters or {}).items():
             if positions:
                 first[hop] = min(positions[0], first.get(hop, positions[0]))
         return first
@@ -63,8 +60,8 @@ class Passes:
 
     @lazy
     def _hit_pairs(self) -> dict[int, int]:
-        if self._by_evidence:
-            return assign(self.hits or {}, lambda: prerequisites(self._scores.gold, strict=True))
+        if self._key:
+            return assign(self.hits or {}, lambda: prerequisites(self._gold, strict=True))
         return heaviest_pairs({hop: self._claims_to(hop) for hop in self.hits or {}})
 
     def _claims_to(self, hop: int) -> dict[int, float]:
@@ -82,7 +79,7 @@ class Passes:
     @lazy
     def _aims(self) -> dict[int, list[int]]:
         """For each search, the gold steps that it attempts. Where every hop has a hit, hits need none."""
-        all_hit = self._by_evidence and len(self._hit_pairs) == len(self._hops)
+        all_hit = self._key and len(self._hit_pairs) == len(self._hops)
         settled = set(self._hit_pairs.values()) if all_hit else ()
         first_found: dict[int, list[int]] = {}
         for hop, at in self._recovered_at.items():
@@ -92,7 +89,7 @@ class Passes:
 
     @lazy
     def pairs(self) -> list[Pair]:
-        basis: Literal["evidence", "answer"] = "evidence" if self._by_evidence else "answer"
+        basis: Literal["evidence", "answer"] = "evidence" if self._key else "answer"
         pairs = [Pair(hop, at, basis, 1.0) for hop, at in self._hit_pairs.items()]
         taken = set(self._hit_pairs.values())
         weights: dict[int, dict[int, float]] = {hop: {} for hop in self._hops if hop not in self._hit_pairs}
@@ -119,14 +116,13 @@ class Passes:
                 possible.setdefault(hop, []).append(at)
             if repeated and not hops:
                 repeats[at] = repeated
-        scores = self._scores
         return Case(
-            rollout=scores.rollout,
-            gold=scores.gold,
-            evidence_key=scores.evidence_key,
+            rollout=self._rollout,
+            gold=self._gold,
+            evidence_key=self._key,
             hops=self._hops,
             hits=self.hits,
-            supporters=scores.supporters,
+            supporters=self._supporters,
             recovered={hop: self._is_recovered(hop, attempts.get(hop, [])) for hop in self._hops},
             attempts=attempts,
             possible_attempts=possible,
@@ -148,7 +144,7 @@ class Passes:
         step = self._steps[position - 1]
         if step.evidence is None:
             return True
-        if self._by_evidence or not step.evidence:
+        if self._key or not step.evidence:
             return False
         return "image" in step.modalities or not any(readable(item, step) for item in step.evidence)
 
@@ -160,16 +156,15 @@ class Passes:
 
     @lazy
     def _first_finders(self) -> set[int]:
-        scores = self._scores
         first: dict[tuple[int, int], int] = {}
-        if key := scores.evidence_key:
-            for at, _, hop, item in shared_evidence(scores.rollout, scores.gold, key, scores.options.top_k):
+        if self._key:
+            for at, _, hop, item in shared_evidence(self._rollout, self._gold, self._key, self._top_k):
                 first.setdefault((hop, id(item)), at)
         return {*first.values(), *self._recovered_at.values()}
 
     def _repeated_hop(self, position: int) -> int | None:
         """The hop that an extra search asks for again or, with no words to go by, only finds again."""
-        gold_steps, row = self._scores.gold.steps or [], self._intents.likeness(position)
+        gold_steps, row = self._gold.steps or [], self._intents.likeness(position)
         if asked := [gold for gold in self._aims[position] if gold_steps[gold - 1].asks]:
             return max(asked, key=row.__getitem__)
         found_again = (hop for hop, positions in (self.hits or {}).items() if position in positions)
@@ -195,15 +190,14 @@ class Passes:
 
     @lazy
     def _wordless_hops(self) -> list[int]:
-        return [hop for hop in self._hops if not (self._scores.gold.steps or [])[hop - 1].asks]
+        return [hop for hop in self._hops if not (self._gold.steps or [])[hop - 1].asks]
 
     def _has_only_the_page(self, hop: int, position: int) -> bool:
         """A hit by title may have been another passage of the page, so it is fair to search on."""
-        scores = self._scores
-        if scores.evidence_key != "title" or not self._logs_passages:
+        if self._key != "title" or not self._logs_passages:
             return False
-        return not any(at < position for at in (scores.supporters or {}).get(hop, ()))
+        return not any(at < position for at in (self._supporters or {}).get(hop, ()))
 
     @lazy
     def _logs_passages(self) -> bool:
-        return logs_passages(self._scores.rollout)
+        return logs_passages(self._rollout)

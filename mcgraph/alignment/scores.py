@@ -196,7 +196,7 @@ class Scores:
     def _unknown_scores(self) -> dict[str, str]:
         if self.rollout.failure:
             return dict.fromkeys(SCORES, FAILED)
-        reasons = {}
+        reasons: dict[str, str] = {}
         if self._key.reason:
             reasons |= dict.fromkeys(("hps", "recall"), self._key.reason)
         if self.rollout.steps is None:

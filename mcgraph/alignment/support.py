@@ -7,7 +7,7 @@ from mcgraph.alignment.asking import gold_asks
 from mcgraph.alignment.similarity import cosines
 from mcgraph.chain import Chain, Evidence, Step
 from mcgraph.language.facts import Facts, key_facts, spellings, yes_or_no
-from mcgraph.language.words import name_stems, names, stem_sequence, stems, stems_in
+from mcgraph.language.words import fold, name_stems, names, stem_sequence, stems, stems_in, trace
 
 _SHARE_OF_A_STATEMENT = 0.6
 _WORDS_BETWEEN = 2  # that a passage may put inside a phrase, such as a middle name
@@ -21,6 +21,9 @@ class _Claim(NamedTuple):
     facts: Facts
     asks: str
     is_about_a_picture: bool
+    traces: list[str]
+    fewest_traces: float
+    """How many of the facts' `traces` a passage must have to be worth reading."""
 
 
 def readable(item: Evidence, step: Step) -> str:
@@ -43,11 +46,8 @@ def supporters(rollout: Chain, gold: Chain, top_k: int | None, model: str | None
     positions = _passages(rollout, top_k)
     found_by: dict[int, set[int]] = {hop: set() for hop in claims}
     for passage, at in positions.items():
-        held = stems_in(passage)
-        for hop, wordings in claims.items():
-            for claim in wordings:
-                if not held.isdisjoint(claim.facts.stems) and _bears_out(passage, held, claim):
-                    found_by[hop].update(at)
+        for hop in _borne_out(passage, claims):
+            found_by[hop].update(at)
     if model:
         for hop, passage in _paraphrases({hop: found[0] for hop, found in claims.items()}, positions, model):
             found_by[hop].update(positions[passage])
@@ -68,13 +68,31 @@ def _claims(step: Step, asks: str) -> list[_Claim]:
     answer = step.answer or ""
     if yes_or_no(answer) is not None and len(answer.split()) == 1:
         return []  # no passage says "yes"
-    about_a_picture = "image" in step.modalities
-    claims = (_Claim(said, key_facts(said, asks), asks, about_a_picture) for said in spellings(answer))
-    return [claim for claim in claims if claim.facts.stems]
+    claims = []
+    for said in spellings(answer):
+        if (facts := key_facts(said, asks)).stems:
+            fewest = 1 if facts.is_phrase else _SHARE_OF_A_STATEMENT * len(facts.stems)
+            traces = [trace(found) for found in facts.stems]
+            claims.append(_Claim(said, facts, asks, "image" in step.modalities, traces, fewest))
+    return claims
+
+
+def _borne_out(passage: str, claims: dict[int, list[_Claim]]) -> list[int]:
+    has = fold(passage).__contains__
+    likely = [
+        (hop, claim)
+        for hop, wordings in claims.items()
+        for claim in wordings
+        if sum(map(has, claim.traces)) >= claim.fewest_traces
+    ]
+    held = stems_in(passage) if likely else set()
+    return [hop for hop, claim in likely if _bears_out(passage, held, claim)]
 
 
 def _bears_out(passage: str, held: set[str], claim: _Claim) -> bool:
     facts = claim.facts
+    if held.isdisjoint(facts.stems):
+        return False
     if facts.is_phrase and (facts.names or facts.numbers or facts.is_choice):
         stated = _holds_the_phrase(passage, held, claim)
     else:

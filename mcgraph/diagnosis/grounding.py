@@ -8,7 +8,7 @@ from mcgraph.diagnosis.case import Case
 from mcgraph.diagnosis.findings import Notes, quote
 from mcgraph.language.facts import declines, spellings
 from mcgraph.language.lexicon import MONTHS
-from mcgraph.language.words import names, numbers, stems, stems_in
+from mcgraph.language.words import fold, names, numbers, stems, stems_in, trace
 
 _CALLS_FOR_A_SUM = re.compile(r"\bhow (?:many|much|long|old)\b|\b(?:difference|total|sum|average)\b", re.I)
 _LIST_NUMBER = re.compile(r"(?m)^\s*\d+[.)] |\[\d+\]|\b(?:[Dd]oc(?:ument)?|[Pp]assage|[Ss]tep) ?\d+")
@@ -22,7 +22,7 @@ class _Sources:
     """The words that the agent has seen so far, and why it may have seen more than the log shows."""
 
     def __init__(self, question: str, has_a_picture: bool) -> None:
-        self._unread = [question]
+        self._unread = [fold(question)]
         self._seen = set(_NO_NAMES)
         self.gap = "a name could have come from a picture" if has_a_picture else None
 
@@ -31,23 +31,22 @@ class _Sources:
             self.gap = self.gap or _NOT_HELD
         if step.evidence and ("image" in step.modalities or any(item.image for item in step.evidence)):
             self.gap = self.gap or "a name could have come from a picture"
-        self._unread.append(
-            " ".join([text for e in step.evidence or () for text in (e.title, e.text) if text])
-        )
+        texts = [text for item in step.evidence or () for text in (item.title, item.text) if text]
+        self._unread.append(fold(" ".join(texts)))
 
     def lack(self, fact: str) -> bool:
         """Whether half of the fact's words or more are new, in each of its spellings."""
-        if not self._is_new(fact):
-            return False
-        while self._unread:
-            self._seen |= stems_in(self._unread.pop())
-            if not self._is_new(fact):
-                return False
-        return all(map(self._is_new, spellings(fact)))
+        return all(map(self._is_new, map(stems, spellings(fact))))
 
-    def _is_new(self, fact: str) -> bool:
-        wanted = stems(fact)
-        return 2 * len(wanted - self._seen) >= len(wanted) > 0
+    def _is_new(self, wanted: frozenset[str]) -> bool:
+        """Texts are stemmed only as needed, the latest first, since that is where an answer comes from."""
+        for index in reversed(range(len(self._unread))):
+            missing = wanted - self._seen
+            if 2 * len(missing) < len(wanted):
+                break
+            if any(trace(found) in self._unread[index] for found in missing):
+                self._seen |= stems_in(self._unread.pop(index))
+        return 2 * len(wanted - self._seen) >= len(wanted)
 
 
 def check_grounding(case: Case, notes: Notes) -> None:

@@ -32,8 +32,6 @@ def check_order(case: Case, notes: Notes, prerequisites: Callable[[], Mapping[in
                 f"{numbered('hop', late)}, which came only at {numbered('step', needed_at)}."
             )
             notes.find("order_dependency", hop, [positions[-1], *needed_at], message)
-    if len(found) > 1 and not any(step.asks or step.depends_on is not None for step in case.gold.steps or ()):
-        notes.doubt("the gold gives its steps no order", "order_dependency")
 
 
 def check_references(case: Case, notes: Notes) -> None:

@@ -1,6 +1,6 @@
 from itertools import permutations
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from mcgraph import align, align_run
@@ -77,12 +77,17 @@ def test_steps_around_a_valid_order_make_no_order_error(gold, before, after):
     assert align(rollout_of(before + valid + after), gold).errors["order_dependency"] is False
 
 
-items = st.fixed_dictionaries({"id": st.none() | ids, "title": st.none() | ids, "text": ids})
+items = (
+    ids
+    | st.sampled_from(["1", "2"])
+    | st.fixed_dictionaries({"id": st.none() | ids, "title": st.none() | ids, "text": ids})
+)
 steps = st.lists(st.fixed_dictionaries({"evidence": st.none() | st.lists(items, max_size=2)}), max_size=3)
 
 
 @settings(max_examples=300)
 @given(steps, steps)
+@example([{"evidence": [{"id": "Oslo_0", "title": "Oslo"}]}], [{"evidence": ["1"]}])
 def test_the_quick_way_by_id_gives_what_the_choice_of_key_gives(cited, found):
     rollout, gold = chain("q", *found), chain("q", *cited)
     assert align(rollout, gold).retrievers == align_run([rollout], [gold]).alignments[0].retrievers

@@ -1,7 +1,7 @@
 import pytest
 
 from mcgraph.language.placeholders import placeholders
-from mcgraph.language.words import names, numbers, stems, stems_in
+from mcgraph.language.words import names, numbers, stem, stems, stems_in, trace, words
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,11 @@ from mcgraph.language.words import names, numbers, stems, stems_in
 )
 def test_wordings_of_one_thing_have_the_same_stems(one, other):
     assert stems(one) == stems(other) == stems_in(one) != set()
+
+
+def test_a_stems_trace_is_in_every_word_that_has_the_stem():
+    text = "Dying skies, possibility, nobility, cities, using, hoping, Sept., Nov, 12,500, 007, third, 2.50, Łódź"
+    assert [word for word in words(text) if trace(stem(word)) not in word] == []
 
 
 def test_a_script_without_spaces_counts_by_character():
