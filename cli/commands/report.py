@@ -84,7 +84,6 @@ def command(
     by: str,
     sections: Sequence[str],
     scores: Sequence[str],
-    strict_order: bool,
     seed: int,
     output_format: str,
     as_json: bool,
@@ -98,10 +97,12 @@ def command(
     """Scores with 95% intervals, for each run and group. With no run, the gold's statistics."""
     if gold_only and runs:
         raise click.UsageError("--gold-only and --run can't go together")
+    if image_folders and not html:
+        raise click.UsageError("--images is for the page; add --html FILE")
     # Results are a million small objects without cycles, and scanning them would add a third to the time.
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
-    study = Study(db, [] if gold_only else runs or None, strict_order=strict_order or None, **study_options)
+    study = Study(db, [] if gold_only else runs or None, **study_options)
     report = Report(summarise(study, by, seed))
     failures = report.shortfalls(thresholds)
     written = [str(path) for path in report.save_plots(plots, plot_format)] if plots else []

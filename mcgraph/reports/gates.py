@@ -1,9 +1,10 @@
 """Checks for a user's CI. A score that is unknown fails: a check that can't be made hasn't passed."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from mcgraph.errors import InputError
+from mcgraph.errors import InputError, McgraphWarning
 from mcgraph.reports.scores import Score, score_named
 from mcgraph.reports.significance import ALPHA, holm
 
@@ -27,6 +28,12 @@ def shortfalls(report: Mapping[str, Any], thresholds: Mapping[str, float]) -> li
                 shown, limit = (score.show(figure, digits=2) for figure in (value, threshold))
                 side = "under" if score.better == "higher" else "over"
                 failures.append(f"{run['run']}: {score.label} is {shown}, {side} {limit}")
+            elif name in run["overall"]["unknown"]:
+                _warn_of_gaps(
+                    f"{run['run']}: {score.label}",
+                    run["overall"]["scored"][name],
+                    run["overall"]["unknown"][name],
+                )
     return failures
 
 
@@ -45,7 +52,14 @@ def regressions(comparison: Mapping[str, Any], names: Iterable[str]) -> list[str
             failures.append(
                 f"{score.label} went from {score.show(test['a'])} to {score.show(test['b'])} (p = {p:.2g})"
             )
+        elif test["unknown"]:
+            _warn_of_gaps(score.label, test["n"], test["unknown"])
     return failures
+
+
+def _warn_of_gaps(subject: str, scored: int, reason: str) -> None:
+    message = f"{subject} passes on the {scored:,} scored alone; for the rest, {reason}"
+    warnings.warn(message, McgraphWarning, stacklevel=4)
 
 
 def _directed(name: str) -> Score:

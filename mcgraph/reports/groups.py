@@ -16,6 +16,8 @@ from mcgraph.topology import topology_of
 
 MAX_GROUPS = 200
 SMALL_GROUP = 30
+ORDERED_GROUPINGS = ("hops", "delta-step")
+UNKNOWN_GROUP = "Unknown"
 
 Group = str | int | float | None
 """`None` gathers the questions whose group is unknown."""
@@ -108,7 +110,7 @@ def group_label(by: str, group: Group) -> str:
     ('Text chain', '3 hops', '+2')
     """
     if group is None:
-        return "Unknown"
+        return UNKNOWN_GROUP
     if by == "hops":
         return f"{group} hop{'s' * (group != 1)}"
     if by == "delta-step":

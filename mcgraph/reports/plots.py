@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from mcgraph.errors import InputError
 from mcgraph.extras import needs_extra
 from mcgraph.files import replacing
+from mcgraph.reports.groups import ORDERED_GROUPINGS, UNKNOWN_GROUP
 from mcgraph.reports.tables.characters import on_one_line
 from mcgraph.reports.tables.model import SMALL_NOTE, Cell, Row, Table
 from mcgraph.reports.tables.of_breakdowns import BREAKDOWNS, breakdown_table
@@ -64,7 +65,10 @@ def _figures(report: Mapping[str, Any]) -> Iterator[tuple[Table, bool]]:
         shares = [Row(row.label, [row.cells[gold.headers.index("Share") - 1]]) for row in gold.rows[:-1]]
         yield Table(f"gold-by-{report['gold_by']}", gold.title, ["", "Gold"], shares), False
     for name in headline_scores(report):
-        yield score_by_group(report, name), report["by"] in ("hops", "delta-step")
+        table, ordered = score_by_group(report, name), report["by"] in ORDERED_GROUPINGS
+        if ordered:  # the unknown has no place on a scale
+            table.rows = [row for row in table.rows if not row.label.startswith(UNKNOWN_GROUP)]
+        yield table, ordered
     for name, breakdown in BREAKDOWNS.items():
         yield breakdown_table(report, name), breakdown.ordered
 

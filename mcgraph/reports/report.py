@@ -56,7 +56,7 @@ def build_report(
     gold_context: str | None = None,
     top_k: int | None = None,
     match: EvidenceKey | None = None,
-    strict_order: bool | None = None,
+    strict_order: bool = False,
     embeddings: str | None = None,
     seed: int = 0,
 ) -> Report:

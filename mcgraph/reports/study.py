@@ -35,7 +35,9 @@ class Study:
             raise InputError(f"missing must be skip or zero, not {missing!r}")
         self.source = source
         self.missing = missing
-        self.overrides = {name: value for name, value in overrides.items() if value is not None}
+        self.overrides = {
+            name: value for name, value in overrides.items() if value is not None and value is not False
+        }
         self._metadata = {run.name: run.metadata for run in source.runs()}
         names = list(self._metadata if runs is None else [runs] if isinstance(runs, str) else runs)
         for name in filter(None, (closed_book, gold_context)):

@@ -58,3 +58,10 @@ def test_a_comparison_is_its_json_and_a_frame():
     assert json.loads(json.dumps(comparison, allow_nan=False)) == comparison
     frame = comparison.to_frame().query("by == 'overall'").set_index("metric")
     assert frame.loc["hps", "diff"] == comparison["metrics"]["hps"]["diff"]
+
+
+def test_runs_with_no_score_in_common_give_only_reasons():
+    comparison = compared([rollout(0, answer=None)], [rollout(0, steps=None)])
+    assert all(
+        "in a, the log has no answer" in text for text in (comparison.to_markdown(), comparison.to_latex())
+    )

@@ -1,6 +1,6 @@
 import pytest
 
-from mcgraph.errors import InputError
+from mcgraph.errors import InputError, McgraphWarning
 from mcgraph.reports import build_report, compare_runs
 from tests.reports.sources import Source, questions, rollout
 
@@ -49,3 +49,13 @@ def test_a_threshold_that_makes_no_sense_is_refused(thresholds):
 )
 def test_a_regression_is_a_significant_loss_or_an_unknown_score(a, b, metric, fails):
     assert bool(compare_runs(SOURCE, a, b).regressions([metric])) is fails
+
+
+def test_a_pass_that_rests_on_some_rollouts_alone_says_so():
+    source = Source(
+        questions(2), {"a": [rollout(0), rollout(1)], "b": [rollout(0), rollout(1, failure="outage")]}
+    )
+    with pytest.warns(McgraphWarning, match="on the 1 scored alone; for the rest, the rollout failed"):
+        assert build_report(source, "b").shortfalls({"f1": 1}) == []
+    with pytest.warns(McgraphWarning, match="in b, the rollout failed"):
+        assert compare_runs(source, "a", "b").regressions(["f1"]) == []

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 from mcgraph.files import replacing
 from mcgraph.images import ImageFolders
 from mcgraph.progress import OnProgress
-from mcgraph.reports.groups import Grouping, by_label
+from mcgraph.reports.groups import ORDERED_GROUPINGS, Grouping, by_label
 from mcgraph.reports.intervals import Bootstrap
 from mcgraph.reports.page.chains import pack_chains
 from mcgraph.reports.page.highlights import highlights
@@ -107,6 +107,7 @@ def _tables(reports: list[Json]) -> dict[str, Any]:
     return {
         "overall": overall,
         "groupings": {its["by"]: by_label(its["by"]) for its in reports},
+        "ordered_groupings": ORDERED_GROUPINGS,
         "scores": {name: score_named(name).label for name in known},
         "by_group": {
             (its["by"], name): of_report.score_by_group(its, name) for its in reports for name in known

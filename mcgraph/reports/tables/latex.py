@@ -1,6 +1,5 @@
 """Tables for LaTeX with the booktabs package. The output is ASCII, so that every engine compiles it."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -10,7 +9,7 @@ from mcgraph.reports.tables.characters import on_one_line
 from mcgraph.reports.tables.model import Cell, Row, Table
 
 _ROWS_ON_A_PAGE = 20
-_SCORES_ACROSS_A_PAGE = 6
+_CHARACTERS_ACROSS_A_PAGE = 72
 
 _COMMANDS = {
     **{special: f"\\{special}" for special in "&%$#_{}"},
@@ -50,17 +49,32 @@ def to_latex(tables: Iterable[Table]) -> str:
 
 def _parts(table: Table) -> Iterable[tuple[list[Row], list[int], int]]:
     """The table cut into pieces that each fit a page: their rows, their columns and their number."""
-    shared, rest = list(range(table.counts)), list(range(table.counts, len(table.headers) - 1))
-    pieces = math.ceil(len(rest) / _SCORES_ACROSS_A_PAGE) or 1
-    width = math.ceil(len(rest) / pieces) or 1
     pages: list[list[Row]] = [[]]
     for heading, rows in groupby(table.rows, lambda row: row.heading):
         for block in [list(rows)] if heading else [[row] for row in rows]:
             if pages[-1] and len(pages[-1]) + len(block) > _ROWS_ON_A_PAGE:
                 pages.append([])
             pages[-1] += block
-    for number, (page, piece) in enumerate(product(pages, range(pieces)), 1):
-        yield page, shared + rest[piece * width : (piece + 1) * width], number
+    for number, (page, columns) in enumerate(product(pages, _column_sets(table)), 1):
+        yield page, columns, number
+
+
+def _column_sets(table: Table) -> list[list[int]]:
+    shared, rest = list(range(table.counts)), range(table.counts, len(table.headers) - 1)
+    room = _CHARACTERS_ACROSS_A_PAGE - max((len(row.label) for row in table.rows), default=0)
+    sets = [[*shared, rest[0]]]
+    for column in rest[1:]:
+        if not table.prose and sum(_width(table, at) for at in (*sets[-1], column)) > room:
+            sets.append([*shared])
+        sets[-1].append(column)
+    return sets
+
+
+def _width(table: Table, column: int) -> float:
+    """In characters, with the gap before it. Intervals and details are in smaller type."""
+    cells = [row.cells[column] for row in table.rows]
+    widths = [max(len(cell.text), 0.7 * len(cell.interval()), 0.7 * len(cell.detail)) for cell in cells]
+    return 2 + max([len(table.headers[column + 1]), *widths])
 
 
 def _float(table: Table, part: tuple[list[Row], list[int], int]) -> str:
@@ -84,7 +98,7 @@ def _float(table: Table, part: tuple[list[Row], list[int], int]) -> str:
     return "\n".join(
         [
             r"\begin{table}[htbp]",
-            r"\centering\small\setlength{\tabcolsep}{4pt}",
+            r"\centering\small\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{4pt}",
             rf"\caption{{{_escape(caption)}}}",
             rf"\label{{tab:{table.name}{f'-{number}' * (number > 1)}}}",
             rf"\begin{{tabular}}{{{layout}}}",
@@ -118,7 +132,8 @@ def _escape(text: str) -> str:
 def _character(character: str) -> str:
     if character in _COMMANDS or character.isascii():
         return _COMMANDS.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    decomposed = unicodedata.normalize("NFD", character)
+    letter, mark = decomposed[0], decomposed[1:]
+    if letter.isascii() and letter.isalpha() and mark in _ACCENTS:
+        return f"\\{_ACCENTS[mark]}{{{letter}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"  # pdfLaTeX has no glyph for it

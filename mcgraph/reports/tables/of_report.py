@@ -99,7 +99,7 @@ def score_by_group(report: Json, name: str) -> Table:
 
 
 def judge_tables(report: Json) -> list[Table]:
-    tables = []
+    tables: list[Table] = []
     for judge in [name.removeprefix("judge@") for name in _held(report) if name.startswith("judge@")]:
         judged = [
             (run["run"], run["overall"]) for run in report["runs"] if f"judge@{judge}" in run["overall"]

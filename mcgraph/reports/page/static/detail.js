@@ -4,7 +4,10 @@ const DETAIL_SCORES = ["hps", "recall", "support", "delta_step", "f1"];
 
 async function showDetail(view, questions) {
   const question = listing.ids.indexOf(view.id);
-  const parts = question < 0 ? html("h2", {}, `This page has no question ${view.id}.`) : await questionParts(view, question);
+  const parts =
+    question < 0
+      ? html("h2", {}, `This page has no question ${view.id}.`)
+      : await questionParts(view, question);
   if (currentView().id !== view.id) return;
   byId("detail").replaceChildren(...present([detailLinks(questions, question), parts]));
 }
@@ -28,9 +31,12 @@ function detailLinks(questions, question) {
 async function questionParts(view, question) {
   const chains = await chainsOf(question);
   const sides = runsOf(view).map((run) => ({ run, rollout: chains.rollouts[run.number] }));
-  const groups = listing.groupings.flatMap(({ ofGold }) => ofGold?.filter(([, members]) => members.includes(question)) ?? []);
+  const groups = listing.groupings.flatMap(
+    ({ ofGold }) => ofGold?.filter(([, members]) => members.includes(question)) ?? [],
+  );
   const images = chains.images.map(
-    ([name, number]) => picture(number, "The question's picture") || html("span", { class: "id" }, `Picture: ${name}`),
+    ([name, number]) =>
+      picture(number, "The question's picture") || html("span", { class: "id" }, `Picture: ${name}`),
   );
   const title = html(
     "div",
@@ -40,7 +46,11 @@ async function questionParts(view, question) {
   );
   return [
     html("header", {}, title, html("div", { class: "given" }, images)),
-    html("div", { class: "summaries" }, sides.map((side) => runSummary(side, question))),
+    html(
+      "div",
+      { class: "summaries" },
+      sides.map((side) => runSummary(side, question)),
+    ),
     diagram(chains, sides, question),
     diagramKey(sides.length > 0),
   ];
@@ -50,8 +60,19 @@ function runSummary({ run, rollout }, question) {
   const known = (name) => run.scores[name][question] !== null;
   const judges = Object.keys(run.scores).filter((name) => name.startsWith("judge@"));
   const scores = [...DETAIL_SCORES, ...judges].filter(known).map((name) => scoreChip(run, name, question));
-  const head = html("p", { class: "summary-head" }, html("b", {}, runMark(run), run.name), badge(STATUSES[run.status[question]]), scores);
-  return html("section", { class: "summary", "aria-label": run.name }, head, rollout && findingsOf(rollout, run.cause[question]));
+  const head = html(
+    "p",
+    { class: "summary-head" },
+    html("b", {}, runMark(run), run.name),
+    badge(STATUSES[run.status[question]]),
+    scores,
+  );
+  return html(
+    "section",
+    { class: "summary", "aria-label": run.name },
+    head,
+    rollout && findingsOf(rollout, run.cause[question]),
+  );
 }
 
 function findingsOf(rollout, cause) {
@@ -62,11 +83,23 @@ function findingsOf(rollout, cause) {
   const where = rollout.first_failure ? `First failure at hop ${rollout.first_failure}` : "Root cause";
   const what = root ? root.message : rollout.unknown.root_cause && `${sentence(rollout.unknown.root_cause)}.`;
   return [
-    what && html("p", { class: "root" }, html("b", {}, `▲ ${where}${root ? `: ${findingLabel(root).toLowerCase()}` : ""}. `), what),
+    what &&
+      html(
+        "p",
+        { class: "root" },
+        html("b", {}, `▲ ${where}${root ? `: ${findingLabel(root).toLowerCase()}` : ""}. `),
+        what,
+      ),
     rest.length > 0 &&
-      html("details", { open: !what }, html("summary", {}, plural(rest.length, what ? "more finding" : "finding")), html("ul", {}, rest.map(item))),
+      html(
+        "details",
+        { open: !what },
+        html("summary", {}, plural(rest.length, what ? "more finding" : "finding")),
+        html("ul", {}, rest.map(item)),
+      ),
     !what && !rest.length && html("p", { class: "note" }, "No error was found."),
-    rollout.unknown.hps && html("details", {}, html("summary", {}, "Why HPS is unknown"), `${sentence(rollout.unknown.hps)}.`),
+    rollout.unknown.hps &&
+      html("details", {}, html("summary", {}, "Why HPS is unknown"), `${sentence(rollout.unknown.hps)}.`),
   ];
 }
 

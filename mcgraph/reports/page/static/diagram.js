@@ -14,13 +14,20 @@ const PAIR_BADGES = {
 /** `sides` holds a { run, rollout } for each run shown. With two, the gold stands between them. */
 function diagram(chains, sides, question) {
   const shown = sides.filter(({ rollout }) => rollout);
-  const rows = placeInRows(chains.gold.steps?.length ?? 0, shown.map(({ rollout }) => rollout));
+  const rows = placeInRows(
+    chains.gold.steps?.length ?? 0,
+    shown.map(({ rollout }) => rollout),
+  );
   const gold = goldColumn(chains, shown, rows);
   const others = shown.map((side, at) => rolloutColumn(chains, side, rows.rollouts[at], question));
   const columns = others.length === 2 ? [others[0], gold, others[1]] : [gold, ...others];
 
   const lines = svg("svg", { class: "lines", "aria-hidden": "true" });
-  const grid = html("div", { class: `diagram columns-${columns.length}`, style: `--columns:${columns.length}` }, lines);
+  const grid = html(
+    "div",
+    { class: `diagram columns-${columns.length}`, style: `--columns:${columns.length}` },
+    lines,
+  );
   const rail = matchMedia("(max-width: 600px)").matches ? RAILS.narrow : RAILS.wide;
   columns.forEach((column, index) => {
     column.lanes = placeInLanes(column.rows.length, column.chain.edges);
@@ -35,7 +42,10 @@ function diagram(chains, sides, question) {
     });
     grid.append(...column.cards);
   });
-  const redraw = () => lines.replaceChildren(...present([others.map((other) => pairLines(gold, other)), columns.map(railLines)]));
+  const redraw = () =>
+    lines.replaceChildren(
+      ...present([others.map((other) => pairLines(gold, other)), columns.map(railLines)]),
+    );
   const resizes = new ResizeObserver(redraw);
   for (const element of [grid, ...columns.flatMap(({ cards }) => cards)]) resizes.observe(element);
   return html("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": "The chains" }, grid);
@@ -47,14 +57,28 @@ function goldColumn(chains, sides, rows) {
     const position = index + 1;
     const isHop = gold.hops.includes(position);
     const verdicts = sides.map(({ run, rollout }) => {
-      const badges = present([isHop && goldBadge(rollout, position), rollout.first_failure === position && badge(["first", "▲", "First failure"])]);
-      return badges.length > 0 && html("span", { class: "verdict", title: run.name }, sides.length > 1 && runMark(run), badges);
+      const badges = present([
+        isHop && goldBadge(rollout, position),
+        rollout.first_failure === position && badge(["first", "▲", "First failure"]),
+      ]);
+      return (
+        badges.length > 0 &&
+        html("span", { class: "verdict", title: run.name }, sides.length > 1 && runMark(run), badges)
+      );
     });
     const card = stepCard(chains, step, `${isHop ? "Hop" : "Reasoning"} ${position}`, verdicts);
-    card.classList.toggle("first-failure", sides.some(({ rollout }) => rollout.first_failure === position));
+    card.classList.toggle(
+      "first-failure",
+      sides.some(({ rollout }) => rollout.first_failure === position),
+    );
     return card;
   });
-  const head = html("h3", { class: "column-head" }, "Gold chain", !gold.steps && html("small", {}, "It has no steps."));
+  const head = html(
+    "h3",
+    { class: "column-head" },
+    "Gold chain",
+    !gold.steps && html("small", {}, "It has no steps."),
+  );
   return { chain: gold, rows: rows.gold, cards: [head, ...steps, answerCard("Gold answer", gold.answer)] };
 }
 
@@ -73,12 +97,25 @@ function rolloutColumn(chains, { run, rollout }, rows, question) {
     const [tone, symbol, words] = PAIR_BADGES[pair?.basis] ?? ["plain", "+", "Extra"];
     const known = pair || rollout.extra?.includes(position);
     const verdict = known && badge([tone, symbol, pair ? `${words} hop ${pair.gold}` : words]);
-    const errors = new Set(rollout.findings.filter((one) => one.rollout.includes(position) && !one.consequence_of).map(findingLabel));
+    const errors = new Set(
+      rollout.findings
+        .filter((one) => one.rollout.includes(position) && !one.consequence_of)
+        .map(findingLabel),
+    );
     return stepCard(chains, step, `Step ${position}`, verdict, [...errors]);
   });
   const remark = !rollout.steps ? "The log has no steps." : !steps.length && "It made no search.";
-  const head = html("h3", { class: "column-head" }, runMark(run), run.name, remark && html("small", {}, remark));
-  const badges = [rollout.unfinished && badge(["warn", "!", "Unfinished"]), badge(STATUSES[run.status[question]])];
+  const head = html(
+    "h3",
+    { class: "column-head" },
+    runMark(run),
+    run.name,
+    remark && html("small", {}, remark),
+  );
+  const badges = [
+    rollout.unfinished && badge(["warn", "!", "Unfinished"]),
+    badge(STATUSES[run.status[question]]),
+  ];
   return { run, chain: rollout, rows, cards: [head, ...steps, answerCard("Answer", rollout.answer, badges)] };
 }
 
@@ -88,7 +125,12 @@ function stepCard(chains, step, name, verdicts, errors = []) {
   return html(
     "div",
     { class: "card" },
-    html("p", { class: "card-head" }, html("span", { class: "name" }, name, step.modality && ` · ${step.modality}`), verdicts),
+    html(
+      "p",
+      { class: "card-head" },
+      html("span", { class: "name" }, name, step.modality && ` · ${step.modality}`),
+      verdicts,
+    ),
     html("p", { class: "asks" }, step.asks || html("i", {}, "No query is logged.")),
     step.query && html("p", { class: "query" }, `Query: ${step.query}`),
     step.answer && html("p", { class: "yields" }, step.answer),
@@ -99,7 +141,12 @@ function stepCard(chains, step, name, verdicts, errors = []) {
 
 function answerCard(name, answer, badges) {
   const head = html("p", { class: "card-head" }, html("span", { class: "name" }, name), badges);
-  return html("div", { class: "card answer" }, head, html("p", { class: "asks" }, answer || html("i", {}, "None")));
+  return html(
+    "div",
+    { class: "card answer" },
+    head,
+    html("p", { class: "asks" }, answer || html("i", {}, "None")),
+  );
 }
 
 function evidenceOf(chains, step) {
@@ -109,7 +156,11 @@ function evidenceOf(chains, step) {
   const details = html("details", {}, html("summary", {}, html("span", {}, title ?? id ?? "Evidence"), more));
   const left = step.results - step.shown.length;
   const items = () => [
-    html("ol", {}, step.shown.map((result) => evidenceItem(chains, result))),
+    html(
+      "ol",
+      {},
+      step.shown.map((result) => evidenceItem(chains, result)),
+    ),
     left > 0 && html("p", { class: "query" }, `${plural(left, "further result")}, not in this page`),
   ];
   details.addEventListener("toggle", () => details.append(...present(items())), { once: true });
@@ -131,7 +182,8 @@ function evidenceItem(chains, [rank, number, hop]) {
 
 function railLines({ cards, lanes, laneWidth, reach, radius, railOnRight }) {
   const { offsetLeft, offsetWidth } = cards.at(-1);
-  const x = (lane) => (railOnRight ? offsetLeft + offsetWidth + reach - lane * laneWidth : offsetLeft - reach + lane * laneWidth);
+  const x = (lane) =>
+    railOnRight ? offsetLeft + offsetWidth + reach - lane * laneWidth : offsetLeft - reach + lane * laneWidth;
   const y = (node) => cards[node].offsetTop + NODE_DROP;
   const edges = lanes.edges.map(({ from, to, lane, basis }) => {
     const [start, track, end] = [lanes.nodes[from], lane, lanes.nodes[to]].map(x);
@@ -146,7 +198,10 @@ function railLines({ cards, lanes, laneWidth, reach, radius, railOnRight }) {
     const failed = cards[node].classList.contains("first-failure");
     return svg(
       "g",
-      { class: `node ${isStep ? "" : "end"} ${failed ? "failed" : ""}`, transform: `translate(${x(lane)} ${y(node)})` },
+      {
+        class: `node ${isStep ? "" : "end"} ${failed ? "failed" : ""}`,
+        transform: `translate(${x(lane)} ${y(node)})`,
+      },
       svg("circle", { r: isStep ? radius : radius / 2 }),
       isStep && svg("text", { y: 4 }, node),
     );
@@ -156,7 +211,9 @@ function railLines({ cards, lanes, laneWidth, reach, radius, railOnRight }) {
 
 function pairLines(gold, other) {
   return other.chain.pairs.map((pair) => {
-    const [left, right] = [gold.cards[pair.gold], other.cards[pair.rollout]].sort((a, b) => a.offsetLeft - b.offsetLeft);
+    const [left, right] = [gold.cards[pair.gold], other.cards[pair.rollout]].sort(
+      (a, b) => a.offsetLeft - b.offsetLeft,
+    );
     const [x1, x2] = [left.offsetLeft + left.offsetWidth, right.offsetLeft];
     const [y1, y2] = [left, right].map((card) => card.offsetTop + 2.3 * NODE_DROP);
     const middle = (x1 + x2) / 2;

@@ -10,7 +10,9 @@ const CHIPS = {
 };
 
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const searchable = listing.ids.map((id, at) => folded([id, listing.questions[at], listing.answers[at]].join(" ")));
+const searchable = listing.ids.map((id, at) =>
+  folded([id, listing.questions[at], listing.answers[at]].join(" ")),
+);
 
 /** The questions that pass the view's filters, in its order. */
 function matches(view) {
@@ -23,7 +25,8 @@ function matches(view) {
   const grouping = listing.groupings.find(({ by }) => by === view.by);
   if (grouping && view.group) among(groupsOf(grouping, run).find(([label]) => label === view.group)?.[1]);
   if (view.image) tests.push((question) => listing.hasImage[question] === +(view.image === "yes"));
-  for (const word of folded(view.q ?? "").split(/\s+/)) tests.push((question) => searchable[question].includes(word));
+  for (const word of folded(view.q ?? "").split(/\s+/))
+    tests.push((question) => searchable[question].includes(word));
   if (run) {
     if (!view.status) tests.push((question) => run.status[question] !== "missing");
     if (view.status) tests.push((question) => run.status[question] === view.status);
@@ -64,24 +67,62 @@ function showFilters(view) {
   const any = () => option("", "Any");
 
   if (form.q.value !== (view.q ?? "")) form.q.value = view.q ?? "";
-  offer("run", run?.name, listing.runs.map(({ name }) => option(name, name)));
+  offer(
+    "run",
+    run?.name,
+    listing.runs.map(({ name }) => option(name, name)),
+  );
   form.run.parentElement.hidden = !run;
-  offer("vs", rival?.name, option("", "Gold only"), listing.runs.map((other) => other !== run && option(other.name, other.name)));
+  offer(
+    "vs",
+    rival?.name,
+    option("", "Gold only"),
+    listing.runs.map((other) => other !== run && option(other.name, other.name)),
+  );
   offer(
     "group",
     view.group && JSON.stringify([view.by, view.group]),
     any(),
     listing.groupings.map((grouping) =>
-      html("optgroup", { label: grouping.label }, groupsOf(grouping, run).map(([label]) => option(JSON.stringify([grouping.by, label]), label))),
+      html(
+        "optgroup",
+        { label: grouping.label },
+        groupsOf(grouping, run).map(([label]) => option(JSON.stringify([grouping.by, label]), label)),
+      ),
     ),
   );
-  offer("status", view.status, any(), run && Object.entries(STATUSES).map(([status, [, , label]]) => counted(label, tally(run.status, status), status, view.status)));
-  offer("cause", view.cause, any(), errors.map(([type, label]) => counted(label, tally(run.cause, type), type, view.cause)));
-  offer("error", view.error, any(), errors.map(([type, label]) => counted(label, run.filters.error[type]?.length ?? 0, type, view.error)));
-  offer("sort", view.sort, option("", "As loaded"), Object.keys(run?.scores ?? {}).map((name) => option(name, orderLabel(name, rival))));
+  offer(
+    "status",
+    view.status,
+    any(),
+    run &&
+      Object.entries(STATUSES).map(([status, [, , label]]) =>
+        counted(label, tally(run.status, status), status, view.status),
+      ),
+  );
+  offer(
+    "cause",
+    view.cause,
+    any(),
+    errors.map(([type, label]) => counted(label, tally(run.cause, type), type, view.cause)),
+  );
+  offer(
+    "error",
+    view.error,
+    any(),
+    errors.map(([type, label]) => counted(label, run.filters.error[type]?.length ?? 0, type, view.error)),
+  );
+  offer(
+    "sort",
+    view.sort,
+    option("", "As loaded"),
+    Object.keys(run?.scores ?? {}).map((name) => option(name, orderLabel(name, rival))),
+  );
 
   const chips = Object.entries(CHIPS).map(
-    ([name, label]) => view[name] && html("a", { class: "chip", href: addressWith({ [name]: null }) }, `${label(view[name])} ✕`),
+    ([name, label]) =>
+      view[name] &&
+      html("a", { class: "chip", href: addressWith({ [name]: null }) }, `${label(view[name])} ✕`),
   );
   const cleared = addressWith(Object.fromEntries(FILTERS.map((name) => [name, null])));
   const clear = FILTERS.some((name) => view[name]) && html("a", { href: cleared }, "Clear filters");
@@ -109,7 +150,9 @@ function showRows(view, questions, count) {
   const some = questions.length < total ? `${questions.length.toLocaleString("en")} of ` : "";
   byId("tally").textContent = some + plural(total, "question");
   const rows = questions.slice(0, count).map((question) => questionRow(question, runs, view));
-  byId("rows").replaceChildren(...(rows.length ? rows : [html("p", { class: "empty" }, "No question passes these filters.")]));
+  byId("rows").replaceChildren(
+    ...(rows.length ? rows : [html("p", { class: "empty" }, "No question passes these filters.")]),
+  );
   byId("more").hidden = questions.length <= count;
 }
 
@@ -119,13 +162,24 @@ function questionRow(question, runs, view) {
     html(
       "span",
       { class: "outcome" },
-      runs.length > 1 && html("span", { class: "whose", title: run.name }, runMark(run), html("span", {}, run.name)),
+      runs.length > 1 &&
+        html("span", { class: "whose", title: run.name }, runMark(run), html("span", {}, run.name)),
       badge(STATUSES[run.status[question]]),
       html("span", { class: "cause" }, listing.errors[run.cause[question]]),
-      html("span", { class: "row-scores" }, shownScores(run, view).map((name) => scoreChip(run, name, question))),
+      html(
+        "span",
+        { class: "row-scores" },
+        shownScores(run, view).map((name) => scoreChip(run, name, question)),
+      ),
     ),
   );
-  const text = html("span", { class: "asked" }, listing.questions[question] ?? id, " ", listing.questions[question] && html("span", { class: "id" }, id));
+  const text = html(
+    "span",
+    { class: "asked" },
+    listing.questions[question] ?? id,
+    " ",
+    listing.questions[question] && html("span", { class: "id" }, id),
+  );
   const link = { href: addressWith({ id }), "aria-current": id === view.id && "true" };
   return html("li", {}, html("a", link, text, html("span", { class: "outcomes" }, outcomes)));
 }

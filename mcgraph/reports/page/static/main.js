@@ -30,7 +30,9 @@ async function showView() {
 
   const typing = screen !== "overview" && byId("filters").contains(document.activeElement);
   if (!typing && (moved || view.id !== before.id)) {
-    const left = [...byId("rows").querySelectorAll("a")].find((row) => row.hash === addressWith({ id: before.id }));
+    const left = [...byId("rows").querySelectorAll("a")].find(
+      (row) => row.hash === addressWith({ id: before.id }),
+    );
     (screen === "list" && left ? left : byId(screen)).focus({ preventScroll: true });
     scrollTo(0, screen === "detail" ? 0 : (scrolledTo[screen] ?? 0));
   }

@@ -6,7 +6,10 @@ function markRuns() {
   for (const header of document.querySelectorAll("th[data-run]")) {
     const run = runNamed(header.dataset.run);
     const row = header.parentElement;
-    const cells = header.scope === "row" ? [row] : [...header.closest("table").rows].map((r) => r.cells[header.cellIndex]);
+    const cells =
+      header.scope === "row"
+        ? [row]
+        : [...header.closest("table").rows].map((r) => r.cells[header.cellIndex]);
     for (const cell of cells) cell.style.cssText = runColour(run);
     header.prepend(runMark(run));
   }
@@ -14,7 +17,10 @@ function markRuns() {
 
 function showOverview(view) {
   const chosen = {};
-  for (const [name, usual] of [["score", "f1"], ["by", null]]) {
+  for (const [name, usual] of [
+    ["score", "f1"],
+    ["by", null],
+  ]) {
     const buttons = [...document.querySelectorAll(`#groups button[name=${name}]`)];
     const find = (value) => buttons.find((button) => button.value === value);
     chosen[name] = (find(view[name]) ?? find(usual) ?? buttons[0])?.value;
@@ -31,7 +37,9 @@ function drawChart(holder) {
   const runs = [...table.tHead.querySelectorAll("th")].map((header) => runNamed(header.dataset.run));
   const rows = [...table.tBodies[0].rows];
   const percent = table.querySelector("td[data-value] .value")?.textContent.endsWith("%");
-  const figures = [...table.querySelectorAll("td[data-value]")].flatMap((cell) => Object.values(cell.dataset));
+  const figures = [...table.querySelectorAll("td[data-value]")].flatMap((cell) =>
+    Object.values(cell.dataset),
+  );
   const ticks = niceTicks(Math.min(0, ...figures), Math.max(0, ...figures));
 
   const width = holder.clientWidth;
@@ -43,23 +51,37 @@ function drawChart(holder) {
 
   const axis = ticks.map((tick) => [
     svg("line", { class: tick ? "rule" : "rule zero", x1: CHART.left, x2: width, y1: y(tick), y2: y(tick) }),
-    svg("text", { x: CHART.left - 8, y: y(tick) + 4, "text-anchor": "end" }, percent ? `${+(100 * tick).toFixed(1)}%` : `${+tick.toFixed(2)}`),
+    svg(
+      "text",
+      { x: CHART.left - 8, y: y(tick) + 4, "text-anchor": "end" },
+      percent ? `${+(100 * tick).toFixed(1)}%` : `${+tick.toFixed(2)}`,
+    ),
   ]);
   const series = runs.map((run, column) => {
     const points = rows
-      .map((row, index) => ({ cell: row.cells[column + 1], x: centre(index) + apart * (column - (runs.length - 1) / 2) }))
+      .map((row, index) => ({
+        cell: row.cells[column + 1],
+        x: centre(index) + apart * (column - (runs.length - 1) / 2),
+      }))
       .filter(({ cell }) => "value" in cell.dataset);
     return drawSeries(run, points, y, "ordered" in holder.dataset);
   });
-  const labels = rows.map((row, index) => axisLabel(row.cells[0].textContent, index, band, centre(index), floor));
-  const legend = html("p", { class: "legend" }, runs.map((run) => html("span", {}, runMark(run), run.name)));
+  const labels = rows.map((row, index) =>
+    axisLabel(row.cells[0].textContent, index, band, centre(index), floor),
+  );
+  const legend = html(
+    "p",
+    { class: "legend" },
+    runs.map((run) => html("span", {}, runMark(run), run.name)),
+  );
   // The table says all that the chart does, so screen readers and the Tab key pass over it.
   holder.setAttribute("aria-hidden", "true");
   holder.replaceChildren(svg("svg", { width, height: CHART.height + 10 }, axis, labels, series), legend);
 }
 
 function drawSeries(run, points, y, joined) {
-  const line = points.map(({ cell, x }) => `${x},${y(cell.dataset.value)}`).join(" ");
+  const onScale = points.filter(({ cell }) => !cell.parentElement.cells[0].textContent.startsWith("Unknown"));
+  const line = onScale.map(({ cell, x }) => `${x},${y(cell.dataset.value)}`).join(" ");
   const marks = points.map(({ cell, x }) => {
     const { value, low = value, high = value } = cell.dataset;
     return svg(
@@ -70,7 +92,12 @@ function drawSeries(run, points, y, joined) {
       svg("path", { d: runShape(run), transform: `translate(${x} ${y(value)})` }),
     );
   });
-  return svg("g", { class: "series", style: runColour(run) }, joined && svg("polyline", { points: line }), marks);
+  return svg(
+    "g",
+    { class: "series", style: runColour(run) },
+    joined && svg("polyline", { points: line }),
+    marks,
+  );
 }
 
 /** A label on up to two lines. Where bands are narrow, only every few is labelled. */
