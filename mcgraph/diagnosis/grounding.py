@@ -11,7 +11,8 @@ from mcgraph.language.lexicon import MONTHS
 from mcgraph.language.words import fold, names, numbers, stems, stems_in, trace
 
 _CALLS_FOR_A_SUM = re.compile(r"\bhow (?:many|much|long|old)\b|\b(?:difference|total|sum|average)\b", re.I)
-_LIST_NUMBER = re.compile(r"(?m)^\s*\d+[.)] |\[\d+\]|\b(?:[Dd]oc(?:ument)?|[Pp]assage|[Ss]tep) ?\d+")
+_LIST_NUMBER = re.compile(r"(?m)^ *\d+[.)] |\[\d+\]|\b(?:[Dd]oc(?:ument)?|[Pp]assage|[Ss]tep) ?\d+")
+_FIRST_WORD = re.compile(r"(?:^|[.!?:\n])\W{0,4}(\w[\w-]*)")
 _NO_NAMES = stems(" ".join([*MONTHS, "true false answer final unknown"]))
 _NOT_HELD = "a name could have come from a passage that the log doesn't hold"
 _SHORTEST_SENTENCE = 4  # words
@@ -96,11 +97,11 @@ def _facts(answer: str, asks: str) -> Iterator[tuple[str, str | None]]:
     is_a_sentence = len(answer.split()) >= _SHORTEST_SENTENCE
     if not is_a_sentence and declines(answer):
         return
+    openers = set(_FIRST_WORD.findall(answer)) if is_a_sentence else ()
     for name in names(answer):
-        opens_a_sentence = " " not in name and re.search(rf"(?:^|[.!?:\n])\W*{re.escape(name)}", answer)
         if name.isupper() and len(name) <= _LONGEST_INITIALS:
             yield name, "an answer has initials that may stand for something retrieved"
-        elif not (is_a_sentence and opens_a_sentence):
+        elif name not in openers:
             yield name, None
     worked_out = "a number in an answer may have been worked out" if _CALLS_FOR_A_SUM.search(asks) else None
     for number in sorted(numbers(_LIST_NUMBER.sub(" ", answer))):

@@ -18,11 +18,12 @@ _OPENS_A_MARK = re.compile(r"[#<\[{]")
 
 
 def placeholders(text: str, most_steps: int) -> list[str]:
-    """The marks in a search. A number past `most_steps` can't be a step's, so it is none.
+    """The distinct marks in a search. A number past `most_steps` can't be a step's, so it is none.
 
     >>> placeholders("Is <A1.1> in #2, or in Symphony #9, a #1 hit?", most_steps=3)
     ['<A1.1>', '#2']
     """
     if not _OPENS_A_MARK.search(text):  # ten times as quick, and nearly always the answer
         return []
-    return [mark[0] for mark in _PLACEHOLDER.finditer(text) if int(mark["number"] or 0) <= most_steps]
+    marks = (mark[0] for mark in _PLACEHOLDER.finditer(text) if int(mark["number"] or 0) <= most_steps)
+    return list(dict.fromkeys(marks))

@@ -98,6 +98,23 @@ def test_one_more_pair_outweighs_any_weight():
     assert heaviest_pairs({1: {1: 0.5, 2: 0.4}, 2: {1: 0.9, 2: 0.4}}) == {1: 2, 2: 1}
 
 
+odd = st.lists(st.sampled_from([*"Aa1٣²#<>., '-\nß北ǅ\u0301", "The ", "No", "#1", "Oslo "]), max_size=6).map(
+    "".join
+)
+odd_results = st.lists(st.fixed_dictionaries({"title": odd, "text": odd.map("x".__add__)}), max_size=2)
+odd_steps = st.lists(
+    st.fixed_dictionaries({"query": odd, "answer": odd, "evidence": odd_results}), max_size=3
+)
+
+
+@settings(max_examples=200)
+@given(odd_steps, odd_steps, odd, odd, odd)
+def test_any_text_can_be_diagnosed(cited, found, question, answer, prediction):
+    gold = chain("q", *cited, question=question, answer=answer)
+    result = align(chain("q", *found, answer=prediction), gold).to_dict()
+    assert all(finding["message"].endswith(".") for finding in result["findings"])
+
+
 def test_whatever_is_logged_the_results_are_consistent():
     for comparable in (True, False):
         for gold, rollout in zip(*random_pairs(300, seed=1, comparable=comparable), strict=True):

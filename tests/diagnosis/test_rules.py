@@ -160,6 +160,11 @@ def test_a_name_from_nowhere_is_a_hallucination_once():
     assert aligned(ONE, TWO, THREE, answer="The Liffey, 132 km long").root_cause == "hallucination"
 
 
+def test_a_sentences_first_word_is_not_taken_for_a_name():
+    answer = "Sources agree on the Liffey. Locals swim in it."
+    assert aligned(ONE, TWO, THREE, answer=answer).errors["hallucination"] is False
+
+
 def test_a_name_is_not_grounded_by_a_later_result():
     assert aligned(ONE | {"answer": "Bram Stoker, in Dublin"}, TWO, THREE).errors["hallucination"]
 

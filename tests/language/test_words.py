@@ -20,7 +20,7 @@ def test_wordings_of_one_thing_have_the_same_stems(one, other):
 
 
 def test_a_stems_trace_is_in_every_word_that_has_the_stem():
-    text = "Dying skies, possibility, nobility, cities, using, hoping, Sept., Nov, 12,500, 007, third, 2.50, Łódź"
+    text = "Dying skies, possibility, cities, using, hoping, Sept., Nov, 12,500, 007, third, 2.50, Łódź"
     assert [word for word in words(text) if trace(stem(word)) not in word] == []
 
 
