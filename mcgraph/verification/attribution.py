@@ -5,7 +5,7 @@ from typing import NamedTuple
 from mcgraph.chain import Chain
 from mcgraph.reviews import HopVerdict
 from mcgraph.verification.reader import Reader
-from mcgraph.verification.structure import answering_hop, navigation, repeats
+from mcgraph.verification.structure import deciding_hops, navigation, repeats
 
 
 class Attribution(NamedTuple):
@@ -23,7 +23,7 @@ def attribute(chain: Chain, reader: Reader | None, threshold: float) -> Attribut
     """Where the reader fails with all the evidence, no hop can lower its score, so Util is unknown."""
     f1 = reader.f1(chain, chain.hops) if reader else None
     is_answerable = f1 is None or f1 >= threshold
-    answering, repeated = answering_hop(chain), repeats(chain)
+    deciding, repeated = deciding_hops(chain), repeats(chain)
     hops = []
     for position, nav in navigation(chain).items():
         hop = HopVerdict(position=position, nav=nav)
@@ -31,8 +31,7 @@ def attribute(chain: Chain, reader: Reader | None, threshold: float) -> Attribut
             hop.util = round(f1 - reader.f1(chain, (other for other in chain.hops if other != position)), 6)
         if position in repeated:
             hop.redundant = True
-        # A reader that knows the answer by heart gives the answering hop no Util, yet the chain needs it.
-        elif nav or position == answering or (hop.util is not None and hop.util >= threshold):
+        elif nav or position in deciding or (hop.util is not None and hop.util >= threshold):
             hop.redundant = False
         elif nav is not None and hop.util is not None:
             hop.redundant = True

@@ -76,15 +76,15 @@ def test_an_interrupted_training_goes_on_and_its_model_learns_from_the_reward(
     from peft import LoraConfig
     from trl import GRPOConfig, GRPOTrainer
 
-    gold = [chain for chain in demo.gold() if chain.topology == "text_chain"]
-    searches = [
+    gold = demo.gold()[:1]
+    searches = [  # one that hits and one that misses, so that the reward has something to tell apart
         {
             "messages": [
-                said("user", each.question),
-                said("assistant", f"<Search>{each.steps[0].asks}</Search>"),
+                said("user", f"Question: {gold[0].question}"),
+                said("assistant", f"<Search>{query}</Search>"),
             ]
         }
-        for each in gold
+        for query in ("Nobel woman", "Mount Fuji")
     ]
     data = write_rows(tmp_path / "searches.jsonl", searches)
     settings = {"max_steps": 12, "accumulation": 1, "learning_rate": 3e-3}
@@ -112,7 +112,7 @@ def test_an_interrupted_training_goes_on_and_its_model_learns_from_the_reward(
         max_steps=3,
         per_device_train_batch_size=4,
         num_generations=4,
-        max_completion_length=16,
+        max_completion_length=10,
         logging_steps=1,
         save_strategy="no",
         bf16=False,

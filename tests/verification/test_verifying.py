@@ -68,6 +68,17 @@ def test_a_reader_that_knows_the_answer_does_not_cost_the_chain_its_last_hop(che
     assert checked(dracula(), "Dublin", quality=False).chains == [dracula(strays=0)]
 
 
+def test_a_lucky_guess_does_not_cost_a_comparison_its_sides(checked):
+    steps = [
+        hop("Emma", "Who wrote Emma?", "Jane Austen", "By Jane Austen.", []),
+        hop("a", "When was #1 born?", "1775", "In 1775.", [1]),
+        hop("Titan", "Which moon is largest?", "Titan", "A moon.", []),
+        hop("b", "When was Ivanhoe's author born?", "1771", "In 1771.", []),
+    ]
+    gold = chain("q", *steps, question="Whose author is older, Emma's or Ivanhoe's?", answer="Ivanhoe")
+    assert checked(gold, "Ivanhoe", quality=False).verdicts[0].metadata["removed"] == [3]
+
+
 def test_util_is_unknown_where_the_reader_fails_with_all_the_evidence(checked):
     [verdict] = checked(dracula(), "Paris").verdicts
     assert verdict.reason == "the reader can't answer it"

@@ -1,0 +1,1 @@
+from tests.model_fixtures import *  # noqa: F403
