@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from mcgraph.loaders import read_gold as read_gold
     from mcgraph.loaders import read_rollouts as read_rollouts
     from mcgraph.recorder import Recorder as Recorder
+    from mcgraph.rewards import reward as reward
     from mcgraph.topology import classify as classify
 
 # Each name is imported on first use, so `import mcgraph` and `mcgraph --help` stay quick.
@@ -39,6 +40,7 @@ _MODULE_OF = {
     "open": "database",
     "read_gold": "loaders",
     "read_rollouts": "loaders",
+    "reward": "rewards",
 }
 __all__ = sorted(_MODULE_OF)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import Enum
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
 from unicodedata import normalize
 
@@ -72,6 +73,11 @@ def _null_as_empty(value: Any) -> Any:
     return [] if value is None else value
 
 
+@lru_cache(maxsize=64)
+def _names_in(modality: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, modality.split(",")))))
+
+
 Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH), BeforeValidator(_id_as_text)]
 Text = Annotated[str, BeforeValidator(_scalar_as_text)]
 Modality = Annotated[
@@ -137,7 +143,7 @@ class Step(_Record):
     @property
     def modalities(self) -> tuple[str, ...]:
         """Usually one; a step marked `image, text` has two, and an unmarked step has none."""
-        return tuple(dict.fromkeys(filter(None, map(str.strip, (self.modality or "").split(",")))))
+        return _names_in(self.modality or "")
 
     @property
     def asks(self) -> str:

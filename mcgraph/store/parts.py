@@ -48,6 +48,7 @@ class PartInfo(BaseModel):
     prefix: str = Field(default_factory=lambda: f"{secrets.token_hex(5)}/")
     dataset: str
     n: int
+    reviewed: int = 0
     run: RunInfo | None = None
 
 

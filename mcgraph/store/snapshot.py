@@ -87,7 +87,7 @@ class Snapshot:
         return [from_json(row["result"]) for row in self._records(run, "result")]
 
     def reviews(self, run: str | None) -> dict[str, Reviews]:
-        rows = self._records(run, "id", "reviews")
+        rows = self._records(run, "id", "reviews") if self.part(run).reviewed else []
         return {row["id"]: REVIEWS.validate_json(row["reviews"]) for row in rows if row["reviews"]}
 
     def contents(self, run: str | None) -> Contents:

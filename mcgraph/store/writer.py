@@ -18,7 +18,7 @@ class Writer(Snapshot):
 
     def put_gold(self, gold: Contents, runs: Iterable[tuple[RunInfo, Contents]]) -> None:
         """Replace the whole dataset. Runs point into the gold, so they are written again with it."""
-        part = PartInfo(dataset=self.dataset, n=len(gold.chains))
+        part = PartInfo(dataset=self.dataset, n=len(gold.chains), reviewed=len(gold.reviews))
         self._stage(part, gold_batches(part, gold, self.progress))
         staged = [self._stage_run(run, rollouts, part, gold.chains) for run, rollouts in runs]
         self._swap([part, *staged], list(self.parts.values()))
@@ -46,7 +46,7 @@ class Writer(Snapshot):
         self, run: RunInfo, rollouts: Contents, gold_part: PartInfo, gold: Mapping[str, Chain]
     ) -> PartInfo:
         run = run.fitted_to([(rollout, gold[id]) for id, rollout in rollouts.chains.items()])
-        part = PartInfo(dataset=self.dataset, n=run.n, run=run)
+        part = PartInfo(dataset=self.dataset, n=run.n, reviewed=len(rollouts.reviews), run=run)
         self._stage(part, run_batches(part, run, rollouts, gold_part, gold, self.progress))
         return part
 
