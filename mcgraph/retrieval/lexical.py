@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
-import bm25s
 import Stemmer
-from bm25s.stopwords import STOPWORDS_EN
 
 from mcgraph.language.tokens import UNSPACED
 from mcgraph.language.words import fold
@@ -14,14 +13,23 @@ from mcgraph.retrieval.ranking import best
 
 # Stored indexes rest on these rules, so they are not those of `language`, which may improve at any time.
 _WORD = re.compile(f"[{UNSPACED}]|[^\\W_{UNSPACED}]+")
-_STOP_WORDS = frozenset(STOPWORDS_EN)
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    from bm25s.stopwords import STOPWORDS_EN
+
+    return frozenset(STOPWORDS_EN)
 
 
 def _terms(text: str, stemmer: Stemmer.Stemmer) -> list[str]:
-    return list(stemmer.stemWords([word for word in _WORD.findall(fold(text)) if word not in _STOP_WORDS]))
+    stop_words = _stop_words()
+    return list(stemmer.stemWords([word for word in _WORD.findall(fold(text)) if word not in stop_words]))
 
 
 def write_lexical_index(folder: Path, texts: Iterable[str]) -> None:
+    import bm25s
+
     stemmer = Stemmer.Stemmer("english", 200_000)
     vocabulary = {"": 0}  # stands for a text without words, so that the index is never empty
     documents = [
@@ -35,6 +43,8 @@ def write_lexical_index(folder: Path, texts: Iterable[str]) -> None:
 
 class LexicalIndex:
     def __init__(self, folder: Path) -> None:
+        import bm25s
+
         self._index = bm25s.BM25.load(folder, mmap=True, show_progress=False)
 
     def search(self, query: str, k: int) -> list[int]:
