@@ -48,10 +48,10 @@ def fill_store(location: Path, questions: int, passages: int) -> None:
         for seed in range(1, synthetic.USUAL_RUNS + 1):
             rollouts = synthetic.rollouts(gold, seed)
             for step in (step for rollout in rollouts for step in rollout.steps or ()):
-                step.evidence = (step.evidence or []) + [
+                step.evidence = [
                     mcgraph.Evidence(id=f"x{rng.getrandbits(32)}", text=" ".join(rng.choices(words, k=100)))
                     for _ in range(passages)
-                ]
+                ] + (step.evidence or [])
             db.load_run(f"run-{seed}", rollouts)
 
 

@@ -1,5 +1,6 @@
 """The page in headless Chromium. Every test also fails on a console error or a network request."""
 
+import random
 import shutil
 
 import pytest
@@ -71,7 +72,15 @@ def test_a_clear_lead_and_a_weak_group_are_named(visit):
     }
     headlines = visit(Source(gold, runs)).locator(".highlights strong").all_text_contents()
     assert headlines[0] == "a leads b on F1"
-    assert "a is weakest on “3 hops” questions" in headlines
+    assert "a is weak on “3 hops” questions" in headlines
+
+
+def test_gaps_that_chance_explains_are_not_named(tmp_path):
+    rng = random.Random(0)
+    gold = [question(number, hops=1, batch=number % 12) for number in range(480)]
+    runs = {run: [rollout(n, steps=None, right=rng.random() < 0.5) for n in range(480)] for run in "abcd"}
+    write_page(Source(gold, runs), tmp_path / "page.html", by="batch")
+    assert "is weak on" not in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
 def test_an_error_type_lists_the_questions_that_have_it(visit, demo_page):

@@ -16,7 +16,8 @@ from mcgraph.reports.study import Study
 
 QUESTIONS_IN_A_PACK = 50
 
-_RESULTS_SHOWN = 5
+_MOST_RESULTS_OF_A_STEP = 5
+_RESULTS_IN_A_PAGE = 100_000
 _LONGEST_TEXT = 1_500
 _CHARACTERS_OF_PASSAGES = 8_000_000  # about 4.5 MB in the page
 _RESULT_KEYS = (
@@ -26,8 +27,6 @@ _RESULT_KEYS = (
     "recovered",
     "first_failure",
     "findings",
-    "unknown",
-    "evidence_key",
 )
 
 
@@ -36,9 +35,11 @@ def pack_chains(study: Study, pictures: Pictures, progress: OnProgress | None) -
         {alignment.gold.name: alignment for alignment in study.source.alignments(run.name, **study.overrides)}
         for run in study.runs
     ]
+    steps = sum(len(one.rollout.steps or ()) for alignments in rollouts for one in alignments.values())
+    results_shown = min(max(_RESULTS_IN_A_PAGE // max(steps, 1), 1), _MOST_RESULTS_OF_A_STEP)
     questions = []
     for index, gold in enumerate(tracked(study.gold, "Laying out chains", progress)):
-        question = _Question(gold, pictures)
+        question = _Question(gold, pictures, results_shown)
         for run, alignments in zip(study.runs, rollouts, strict=True):
             result, alignment = run.results[index], alignments.get(gold.name)
             if result and alignment:
@@ -58,11 +59,12 @@ def clipped(text: str | None, most: int = _LONGEST_TEXT) -> str | None:
 class _Question:
     """A gold chain and its rollouts, which share one list of evidence."""
 
-    def __init__(self, gold: Chain, pictures: Pictures) -> None:
+    def __init__(self, gold: Chain, pictures: Pictures, results_shown: int) -> None:
         self.evidence: list[Evidence] = []
         self.rollouts: list[dict[str, Any] | None] = []
         self._gold = gold
         self._pictures = pictures
+        self._results_shown = results_shown
         self._numbers: dict[tuple[str | None, ...], int] = {}
         self._picture_of: list[int | None] = []
         self._images = [(name, pictures.number(name, first=True)) for name in gold.images]
@@ -118,7 +120,7 @@ class _Question:
         shown = [
             (rank, self._number(item, step, of_gold), hop_by_rank.get(rank))
             for rank, item in enumerate(step.evidence or (), 1)
-            if rank <= _RESULTS_SHOWN or rank in hop_by_rank
+            if of_gold or rank <= self._results_shown or rank in hop_by_rank
         ]
         view = {
             "asks": clipped(step.asks),

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import combinations, islice
+from math import hypot
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from mcgraph.diagnosis.causes import is_unresolved_reference
 from mcgraph.reports.groups import SMALL_GROUP, by_label, group_label
-from mcgraph.reports.intervals import Bootstrap, Column
+from mcgraph.reports.intervals import LEVEL, Bootstrap, Column
 from mcgraph.reports.run_results import RunResults
 from mcgraph.reports.scores import SCORES
 from mcgraph.reports.significance import ALPHA, paired_p_values
@@ -140,34 +142,61 @@ def _unknown_evidence(runs: Sequence[Json]) -> Iterator[Highlight]:
         yield Highlight("Unknown", f"Hits can't be scored for {names}", text, {"run": blind[0]["run"]})
 
 
+class _Gap(NamedTuple):
+    """How far a run's `low` entry lies under its `high` one, and that distance's standard error."""
+
+    size: float
+    error: float
+    run: str
+    by: str
+    low: Json
+    high: Json
+
+
+def _gap(run: Json, by: str, key: str, low: Json, high: Json) -> _Gap:
+    intervals = (entry["ci"] if key == "rate" else entry["ci"][key] for entry in (low, high))
+    error = hypot(*(top - bottom for bottom, top in intervals)) / (2 * _z(1 - LEVEL))
+    return _Gap(high[key] - low[key], error, run["run"], by, low, high)
+
+
+def _clearest(gaps: list[_Gap]) -> _Gap | None:
+    """The widest gap that is beyond chance, allowing by Bonferroni's rule for how many were looked at."""
+    clear = (gap for gap in gaps if gap.size > gap.error * _z(ALPHA / len(gaps)))
+    return max(clear, key=lambda gap: gap.size, default=None)
+
+
+def _z(p: float) -> float:
+    return NormalDist().inv_cdf(1 - p / 2)
+
+
 def _widest_gap(reports: Sequence[Json], name: str) -> Iterator[Highlight]:
-    score, gaps = SCORES[name], []
+    gaps = []
     for report in (report for report in reports if report["by"] != "delta-step"):
         for run in report["runs"]:
             rows = [row for row in run["groups"] if row["scored"][name] >= SMALL_GROUP]
-            rows.sort(key=lambda row: row[name])
-            if rows and rows[0]["ci"][name][1] < rows[-1]["ci"][name][0]:
-                gaps.append((report["by"], run["run"], rows[0], rows[-1]))
-    if gaps:
-        by, run, low, high = max(gaps, key=lambda gap: gap[3][name] - gap[2][name])
-        worst, best = (group_label(by, row["group"]) for row in (low, high))
-        text = f"{score.label} is {score.show(low[name])} there and {score.show(high[name])} on “{best}”"
-        text += ", and the intervals don't overlap."
-        questions = {"run": run, "by": by, "group": worst, "sort": name}
-        yield Highlight(f"By {by_label(by)}", f"{run} is weakest on “{worst}” questions", text, questions)
+            pairs = combinations(sorted(rows, key=lambda row: row[name]), 2)
+            gaps += [_gap(run, report["by"], name, low, high) for low, high in pairs]
+    if gap := _clearest(gaps):
+        score = SCORES[name]
+        worst, best = (group_label(gap.by, row["group"]) for row in (gap.low, gap.high))
+        low, high = (score.show(row[name]) for row in (gap.low, gap.high))
+        text = f"{score.label} is {low} there, and {high} on “{best}”."
+        questions = {"run": gap.run, "by": gap.by, "group": worst, "sort": name}
+        yield Highlight(
+            f"By {by_label(gap.by)}", f"{gap.run} is weak on “{worst}” questions", text, questions
+        )
 
 
 def _steepest_fall(runs: Sequence[Json]) -> Iterator[Highlight]:
-    falls = [
-        (run["run"], first, later)
+    gaps = [
+        _gap(run, "hop", "rate", later, first)
         for run in runs
         for first in run["hit_by_hop"][:1]
         for later in run["hit_by_hop"][1:]
-        if later["n"] >= SMALL_GROUP and later["ci"][1] < first["ci"][0]
+        if min(first["n"], later["n"]) >= SMALL_GROUP
     ]
-    if falls:
-        run, first, later = max(falls, key=lambda fall: fall[1]["rate"] - fall[2]["rate"])
+    if gap := _clearest(gaps):
+        first, later = gap.high, gap.low
         text = f"It hits {first['rate']:.0%} of first hops, and {later['rate']:.0%} at hop {later['hop']}."
-        yield Highlight(
-            "By hop", f"{run} loses the trail as it goes", text, {"run": run, "missed": later["hop"]}
-        )
+        questions = {"run": gap.run, "missed": later["hop"]}
+        yield Highlight("By hop", f"{gap.run} loses the trail as it goes", text, questions)

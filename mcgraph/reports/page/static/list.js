@@ -1,6 +1,6 @@
 // The list of questions: its filters, its order and its rows.
 
-const ROWS_AT_A_TIME = 60;
+const ROWS_AT_A_TIME = 40;
 const FILTERS = ["q", "group", "status", "cause", "error", "missed", "first", "uncovered", "image"];
 const CHIPS = {
   missed: (hop) => `Missed hop ${hop}`,
@@ -144,16 +144,16 @@ function changeFilter({ name, value }) {
   }
 }
 
-function showRows(view, questions, count) {
+function showRows(view, questions, first, end) {
   const runs = runsOf(view);
   const total = listing.ids.length;
   const some = questions.length < total ? `${questions.length.toLocaleString("en")} of ` : "";
   byId("tally").textContent = some + plural(total, "question");
-  const rows = questions.slice(0, count).map((question) => questionRow(question, runs, view));
+  const rows = questions.slice(first, end).map((question) => questionRow(question, runs, view));
   byId("rows").replaceChildren(
     ...(rows.length ? rows : [html("p", { class: "empty" }, "No question passes these filters.")]),
   );
-  byId("more").hidden = questions.length <= count;
+  byId("more").hidden = Boolean(view.id) || questions.length <= end;
 }
 
 function questionRow(question, runs, view) {

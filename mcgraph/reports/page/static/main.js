@@ -40,9 +40,11 @@ async function showView() {
 
 async function showQuestions(view) {
   const questions = matches(view);
-  rowCount = Math.max(rowCount, questions.indexOf(listing.ids.indexOf(view.id)) + 10);
+  const place = Math.max(0, questions.indexOf(listing.ids.indexOf(view.id)));
+  const first = place - (place % ROWS_AT_A_TIME); // beside an open question, only its neighbours are listed
+  rowCount = Math.max(rowCount, first + ROWS_AT_A_TIME);
   showFilters(view);
-  showRows(view, questions, rowCount);
+  showRows(view, questions, first, view.id ? first + ROWS_AT_A_TIME : rowCount);
   if (view.id) {
     byId("rows").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     await showDetail(view, questions);
@@ -52,7 +54,7 @@ async function showQuestions(view) {
 function showMore() {
   const firstNew = rowCount;
   rowCount += 2 * ROWS_AT_A_TIME;
-  showRows(shown, matches(shown), rowCount);
+  showRows(shown, matches(shown), 0, rowCount);
   byId("rows").children[firstNew].firstChild.focus();
 }
 
