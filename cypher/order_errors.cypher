@@ -7,8 +7,7 @@ MATCH (rollout)-[:HAS_STEP]->(other:SubQuestion)-[hit:RECOVERS]->(needed:SubQues
 WHERE needed.position < hop.position AND (hit.basis = 'evidence' OR rollout.hps IS NULL)
 WITH r, rollout, hop, retrieved_at, needed.position AS depends_on, min(other.position) AS prerequisite_at
 WHERE retrieved_at < prerequisite_at
-MATCH path = (hop)-[:DEPENDS_ON*1..30]->(earlier:SubQuestion)
-WHERE earlier.position = depends_on
-  AND (r.strict_order OR all(edge IN relationships(path) WHERE edge.basis <> 'sequence'))
+MATCH (hop)-[need:REQUIRES]->(earlier:SubQuestion)
+WHERE earlier.position = depends_on AND (need.firm OR r.strict_order)
 RETURN DISTINCT r.name AS run, rollout.id AS id, hop.position AS gold_step, retrieved_at, depends_on, prerequisite_at
 ORDER BY run, id, gold_step, depends_on

@@ -46,6 +46,10 @@ class DependsOn(StructuredRel):
     words = StringProperty()
 
 
+class Requires(StructuredRel):
+    firm = BooleanProperty()
+
+
 class AlignsWith(StructuredRel):
     basis = StringProperty()
     weight = FloatProperty()
@@ -142,6 +146,7 @@ class SubQuestion(McGraph):
     evidence = RelationshipTo("Evidence", "RETRIEVED", model=Retrieved)
     next = RelationshipTo("SubQuestion", "NEXT", cardinality=ZeroOrOne)
     depends_on = RelationshipTo("SubQuestion", "DEPENDS_ON", model=DependsOn)
+    requires = RelationshipTo("SubQuestion", "REQUIRES", model=Requires)
     aligns_with = RelationshipTo("SubQuestion", "ALIGNS_WITH", model=AlignsWith)
     recovers = RelationshipTo("SubQuestion", "RECOVERS", model=Recovers)
     attempts = RelationshipTo("SubQuestion", "ATTEMPTS", model=Attempts)

@@ -6,7 +6,7 @@ from typing import Any
 from mcgraph.alignment import Alignment
 from mcgraph.alignment.evidence import shared_evidence
 from mcgraph.chain import Chain
-from mcgraph.dependencies import dependencies
+from mcgraph.dependencies import dependencies, prerequisites
 from mcgraph.diagnosis.ordering import unresolved_references
 from mcgraph.graph.diagnosis import add_diagnosis, diagnosis_properties
 from mcgraph.graph.rows import GraphRows
@@ -32,6 +32,16 @@ def add_gold(graph: GraphRows, gold: Chain, uid: str, *, gold_part: str, dataset
     _add_steps(graph, gold, uid, gold_part, set(hops))
     _link_steps(graph, gold, uid)
     _add_evidence(graph, gold, uid, gold_part, trust_ids=True, resolved={})
+
+
+def add_prerequisites(graph: GraphRows, gold: Chain, uid: str) -> None:
+    """The closure of `DEPENDS_ON`. A query for it would walk every path, and there can be millions."""
+    firm = prerequisites(gold)
+    for position, needed in prerequisites(gold, strict=True).items():
+        for earlier in needed:
+            graph.link(
+                step_uid(uid, position), "REQUIRES", step_uid(uid, earlier), firm=earlier in firm[position]
+            )
 
 
 def add_rollout_steps(graph: GraphRows, alignment: Alignment, uid: str, gold_part: str) -> None:

@@ -71,6 +71,7 @@ RELATIONSHIPS: dict[str, Link] = {
     "RETRIEVED": Link("SubQuestion", "Evidence", {"rank": int}),
     "NEXT": Link("SubQuestion", "SubQuestion"),
     "DEPENDS_ON": Link("SubQuestion", "SubQuestion", {"basis": str, "words": str}),
+    "REQUIRES": Link("SubQuestion", "SubQuestion", {"firm": bool}),
     "ALIGNS_WITH": Link("SubQuestion", "SubQuestion", {"basis": str, "weight": float}),
     "RECOVERS": Link("SubQuestion", "SubQuestion", {"basis": str}),
     "ATTEMPTS": Link("SubQuestion", "SubQuestion", {"basis": str}),

@@ -7,7 +7,7 @@ from pydantic_core import to_json
 
 from mcgraph.alignment import Alignment
 from mcgraph.chain import Chain
-from mcgraph.graph.chains import add_gold, add_rollout_results, add_rollout_steps
+from mcgraph.graph.chains import add_gold, add_prerequisites, add_rollout_results, add_rollout_steps
 from mcgraph.graph.reviews import add_reviews
 from mcgraph.graph.rows import GraphRows
 from mcgraph.graph.uids import chain_uid, question_uid
@@ -44,6 +44,7 @@ def gold_batches(part: PartInfo, gold: Contents, progress: OnProgress | None) ->
     for group in _groups(part, gold):
         for id, uid in group.items():
             add_gold(graph, gold.chains[id], uid, gold_part=part.prefix, dataset=part.dataset)
+            add_prerequisites(graph, gold.chains[id], uid)
             graph.link(head_uid(part), "HAS_QUESTION", question_uid(uid))
             _add_record(graph, uid, id, gold, result=None)
             count()

@@ -7,7 +7,7 @@ import mcgraph
 from benchmarks import synthetic
 from mcgraph.cypher import named_queries
 from mcgraph.errors import InputError, NotFoundError, QueryError
-from tests.chains import bad_run, small_gold
+from tests.chains import bad_run, chain, small_gold, step
 
 
 def columns(rows, *names):
@@ -93,6 +93,15 @@ def test_the_counts_equal_those_of_python(db):
 
 def test_independent_branches_may_swap(loaded):
     assert set(columns(loaded.query("order_errors"), "run", "id")) == {("bad", "fork")}
+
+
+def test_order_errors_are_found_across_long_and_dense_dependencies(db):
+    line = [step(f"e{n}", on=[n] if n else []) for n in range(40)]
+    dense = [step(f"e{n}", on=list(range(1, n + 1))) for n in range(40)]
+    db.load_gold([chain("dense", *dense), chain("line", *line)])
+    db.load_run("r", [chain(id, step("e39"), step("e0")) for id in ("dense", "line")])
+    found = columns(db.query("order_errors"), "id", "gold_step", "depends_on")
+    assert found == [("dense", 40, 1), ("line", 40, 1)]
 
 
 def test_runs_are_set_against_each_other(loaded):
