@@ -75,6 +75,12 @@ def test_a_clear_lead_and_a_weak_group_are_named(visit):
     assert "a is weak on “3 hops” questions" in headlines
 
 
+def test_a_baseline_is_not_ranked_against_its_run(visit):
+    runs = {"agent": [rollout(0, right=False), rollout(1)], "oracle": [rollout(0), rollout(1)]}
+    page = visit(Source(questions(2), runs), gold_context="oracle")
+    expect(page.locator(".highlights strong").first).to_have_text("agent scores 50.0% F1")
+
+
 def test_gaps_that_chance_explains_are_not_named(tmp_path):
     rng = random.Random(0)
     gold = [question(number, hops=1, batch=number % 12) for number in range(480)]

@@ -42,12 +42,17 @@ class Highlight(NamedTuple):
 
 
 def highlights(study: Study, reports: Sequence[Json], bootstrap: Bootstrap) -> list[Highlight]:
-    """`reports` are of the same runs, each grouped another way."""
+    """`reports` are of the same runs, each grouped another way. Runs that serve as baselines are no news."""
+    baselines = {name for run in study.runs for name in run.baselines.values()}
+    subjects = [run for run in study.runs if run.name not in baselines]
+    reports = [
+        {**its, "runs": [run for run in its["runs"] if run["run"] not in baselines]} for its in reports
+    ]
     runs = reports[0]["runs"]
     main = next((s for s in ("f1", "hps", "support") if any(r["overall"][s] is not None for r in runs)), None)
     found = [
-        *(_standing(study, reports[0], main, bootstrap) if main else ()),
-        *islice(_causes(study), _MOST_CAUSES),
+        *(_standing(subjects, reports[0], main, bootstrap) if main else ()),
+        *islice(_causes(subjects), _MOST_CAUSES),
         *_unknown_evidence(runs),
         *(_widest_gap(reports, main) if main else ()),
         *_steepest_fall(runs),
@@ -55,9 +60,9 @@ def highlights(study: Study, reports: Sequence[Json], bootstrap: Bootstrap) -> l
     return found[:_MOST]
 
 
-def _standing(study: Study, report: Json, name: str, bootstrap: Bootstrap) -> Iterator[Highlight]:
+def _standing(runs: list[RunResults], report: Json, name: str, bootstrap: Bootstrap) -> Iterator[Highlight]:
     score = SCORES[name]
-    known = [(its["overall"], run) for its, run in zip(report["runs"], study.runs, strict=True)]
+    known = [(its["overall"], run) for its, run in zip(report["runs"], runs, strict=True)]
     ranked = sorted(
         ((row, run) for row, run in known if row[name] is not None), key=lambda its: -its[0][name]
     )
@@ -95,15 +100,15 @@ class _Cause(NamedTuple):
     run: RunResults
 
 
-def _causes(study: Study) -> Iterator[Highlight]:
+def _causes(runs: list[RunResults]) -> Iterator[Highlight]:
     """Each run's commonest root cause, the most pervasive first. Runs that share one are told together."""
     by_type: dict[str, list[_Cause]] = {}
-    for cause in sorted(filter(None, map(_commonest_cause, study.runs)), key=lambda cause: -cause.share):
+    for cause in sorted(filter(None, map(_commonest_cause, runs)), key=lambda cause: -cause.share):
         by_type.setdefault(cause.type, []).append(cause)
     for cause, *others in by_type.values():
         run = cause.run
         text = f"It is the root cause in {cause.rollouts:,} of {plural(int(run.present.sum()), 'rollout')}"
-        text += f", with {plural(cause.wrong_answers, 'wrong answer')}."
+        text += f", with {plural(cause.wrong_answers, 'wrong answer')}." if cause.wrong_answers else "."
         if cause.type == "order_dependency" and (unresolved := _with_unresolved_references(run)):
             text += (
                 f" In {unresolved:,}, a search went out with a placeholder where an earlier answer belongs."

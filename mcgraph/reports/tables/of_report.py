@@ -148,7 +148,13 @@ def headline_scores(report: Json) -> list[str]:
     """The paper's scores that some run has. Support stands beside HPS where a run has only that."""
     overall = [run["overall"] for run in report["runs"]]
     needs_support = any(row["hps"] is None and row["support"] is not None for row in overall)
-    names = ["hps", *["support"] * needs_support, "rd", "f1", *BASELINE_SCORES]
+    names = [
+        "hps",
+        *["support"] * needs_support,
+        *["rd"] * (report["by"] != "delta-step"),
+        "f1",
+        *BASELINE_SCORES,
+    ]
     names += [name for name in _held(report) if name.startswith("judge@")]
     return [name for name in names if any(row.get(name) is not None for row in overall)]
 
