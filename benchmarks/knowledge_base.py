@@ -28,7 +28,7 @@ from mcgraph.retrieval.ranking import best
 from tests.servers import Response, ScriptedServer
 
 DIMENSIONS = 384
-TOPICS = np.random.default_rng(0).standard_normal((5_000, DIMENSIONS), dtype=np.float32)
+TOPICS = np.random.default_rng(0).standard_normal((100, DIMENSIONS), dtype=np.float32)
 VOCABULARY = 500_000
 QUERIES = 100
 
@@ -41,7 +41,7 @@ def texts(count: int, words: int, seed: int) -> Iterator[str]:
 
 
 def vector_of(text: str) -> Vectors:
-    """One of 5,000 topics, with as much noise again: a query has about 157 neighbours that nearly tie."""
+    """One of 100 topics, with as much noise again: far more passages nearly tie than a shortlist holds."""
     random = np.random.default_rng(zlib.crc32(text.encode()))
     return unit([TOPICS[random.integers(len(TOPICS))] + random.standard_normal(DIMENSIONS, np.float32)])[0]
 

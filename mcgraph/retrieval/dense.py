@@ -14,7 +14,7 @@ from mcgraph.retrieval.ranking import best
 
 MOST_FOR_EXACT_SEARCH = 50_000
 
-_SHORTLIST = 256
+_SHORTLIST = 1_024
 _MOST_CODES = 256  # FAISS sums a vector's 8-bit distances in 16 bits
 _TRAINING_SAMPLE = 4_096
 _ADDED_AT_ONCE = 16_384

@@ -62,7 +62,7 @@ def test_vectors_that_are_missing_or_of_another_size_are_refused(tmp_path):
 @pytest.mark.parametrize("size", [48, 33])
 def test_the_shortlist_keeps_what_an_exact_scan_finds(tmp_path, monkeypatch, size):
     monkeypatch.setattr(dense, "MOST_FOR_EXACT_SEARCH", 1_000)
-    vectors = unit(np.random.default_rng(0).standard_normal((3_020, size)))
+    vectors = unit(np.random.default_rng(0).standard_normal((9_020, size)))
     stored, queries, path = vectors[20:], vectors[:20], tmp_path / "text.npy"
     dense.write_vectors(path, len(stored), np.split(stored, 3))
     dense.write_shortlist_index(path)
