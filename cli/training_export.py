@@ -1,5 +1,6 @@
 """The part of `mcgraph export` that writes training data."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -15,7 +16,7 @@ from mcgraph.errors import name_some
 from mcgraph.training import export_training_data
 from mcgraph.training.exporting import DEFAULT_TEST_SHARE
 
-_OPTIONS = [
+_OPTIONS: list[Callable[[Command], Command]] = [
     click.option(
         "--test-share",
         default=DEFAULT_TEST_SHARE,

@@ -110,7 +110,7 @@ def _check(format: str, test_share: float, orders: int, run: str | None, client:
 def _dialogues(
     gold: Chain, material: Material, client: Client | None, orders: int, keep_flawed: bool
 ) -> Made:
-    examples = []
+    examples: list[Example] = []
     for hops in islice(valid_orders(gold, hops_of(gold, material)), orders):
         example = dialogue_of(gold, hops, thoughts_for(gold, hops, None), material)
         if not keep_flawed and (flaw := flaw_in(example)):

@@ -36,9 +36,13 @@ LAYOUTS: dict[str, Layout] = {
 }
 
 
+def is_vacant(folder: Path) -> bool:
+    return not folder.exists() or (folder.is_dir() and all(path.is_dir() for path in folder.rglob("*")))
+
+
 def earlier_files(folder: Path) -> list[Path]:
     """The files of an earlier export here. Any other folder must be empty, so that nothing is overwritten."""
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+    if is_vacant(folder):
         return []
     try:
         listed = set(json.loads((folder / _RECORD).read_bytes())["files"])
@@ -77,9 +81,7 @@ def write_folder(
                 draft(name).write_text(f"{text}\n", encoding="utf-8")
         if not layout.holds_pictures:
             for name, file in {name: file for file, name in names.items()}.items():
-                with replacing(folder / name) as copy:
-                    shutil.copyfile(file, copy)
-                written.append(name)
+                shutil.copyfile(file, draft(name))
         record = json.dumps({"format": format, **settings, "files": written}, indent=2)
         draft(_RECORD).write_text(f"{record}\n", encoding="utf-8")
     for path in set(earlier) - {folder / name for name in written}:

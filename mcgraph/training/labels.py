@@ -35,6 +35,13 @@ def text_examples(conversation: Conversation, tokenizer: Any) -> Iterator[dict[s
 
 def vision_examples(conversation: Conversation) -> Iterator[dict[str, Any]]:
     """A prompt and completion for each turn, whose pictures TRL turns into tokens batch by batch."""
+    from PIL import Image
+
+    for picture in conversation.pictures:  # a broken one should stop the training now, and not hours in
+        try:
+            Image.open(picture).close()
+        except (OSError, Image.DecompressionBombError) as error:
+            raise InputError(f"{picture} can't be read as a picture: {error}") from error
     for index in conversation.turns:
         yield {
             "prompt": conversation.messages[:index],

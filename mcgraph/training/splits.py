@@ -33,7 +33,7 @@ def held_out(gold: Sequence[Chain], share: float, seed: int) -> set[str]:
 def _groups(gold: Sequence[Chain]) -> list[list[Chain]]:
     from networkx.utils import UnionFind
 
-    sets = UnionFind()
+    sets: UnionFind[object] = UnionFind()
     for index, chain in enumerate(gold):
         sets.union(index, *_keys(chain))
     groups: dict[object, list[Chain]] = {}

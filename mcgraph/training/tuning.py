@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from jinja2 import TemplateError
+
 from mcgraph.cache import digest
 from mcgraph.client.settings import changed_settings
 from mcgraph.errors import InputError, McgraphWarning, ModelError
@@ -15,6 +17,7 @@ from mcgraph.extras import needs_extra
 from mcgraph.files import replacing
 from mcgraph.progress import OnProgress
 from mcgraph.training.conversations import Conversation, read_conversations
+from mcgraph.training.folder import is_vacant
 from mcgraph.training.labels import text_examples, vision_examples
 from mcgraph.training.options import TrainOptions
 
@@ -48,22 +51,21 @@ def train(
         import datasets  # noqa: F401
         import peft  # noqa: F401
         import trl  # noqa: F401
-    from transformers.trainer_utils import get_last_checkpoint
 
     processor, sees_pictures = _processor(model)
     if not sees_pictures and any(each.pictures for each in conversations):
         raise InputError(
             f"{model} reads only text, and the dialogues have pictures: export them with --no-images"
         )
-    dataset, too_long = _dataset(conversations, processor, sees_pictures, settings.max_length)
+    try:
+        dataset, too_long = _dataset(conversations, processor, sees_pictures, settings.max_length)
+    except TemplateError as error:
+        raise InputError(f"the chat template of {model} refuses these dialogues: {error}") from error
     trainer = _trainer(model, processor, dataset, folder / "checkpoints", settings, sees_pictures)
     _report_to(progress, trainer)
     if trainer.is_world_process_zero():
         _write_record(folder, record)
-    checkpoints = trainer.args.output_dir
-    trainer.train(
-        resume_from_checkpoint=get_last_checkpoint(checkpoints) if Path(checkpoints).is_dir() else None
-    )
+    trainer.train(resume_from_checkpoint=_last_checkpoint(folder))
 
     losses = [entry["loss"] for entry in trainer.state.log_history if "loss" in entry]
     summary = TrainSummary(len(conversations) - too_long, too_long, trainer.args.device.type, losses)
@@ -74,14 +76,12 @@ def train(
         merged.save_pretrained(folder)
         processor.save_pretrained(folder)
         _write_record(folder, record | {"result": asdict(summary)})
-        shutil.rmtree(checkpoints)
+        shutil.rmtree(folder / "checkpoints")
     return summary
 
 
 def _check_output(folder: Path, record: dict[str, Any]) -> None:
-    if not folder.exists() or (
-        folder.is_dir() and {path.name for path in folder.iterdir()} <= {"checkpoints"}
-    ):
+    if is_vacant(folder):
         return
     try:
         before = dict(json.loads((folder / _RECORD).read_bytes()))
@@ -89,8 +89,14 @@ def _check_output(folder: Path, record: dict[str, Any]) -> None:
         raise InputError(f"{folder} is there already: choose a new folder") from None
     if "result" in before:
         raise InputError(f"{folder} holds a trained model already: choose a new folder")
-    if any(folder.glob("checkpoints/checkpoint-*")) and (changes := changed_settings(before, record)):
+    if _last_checkpoint(folder) and (changes := changed_settings(before, record)):
         raise InputError(f"the training in {folder} can't go on under different settings: {changes}")
+
+
+def _last_checkpoint(folder: Path) -> str | None:
+    """The trainer's state is written last, so a checkpoint without it was cut short."""
+    whole = (state.parent for state in folder.glob("checkpoints/checkpoint-*/trainer_state.json"))
+    return max(map(str, whole), key=lambda name: int(name.rpartition("-")[2]), default=None)
 
 
 def _write_record(folder: Path, record: dict[str, Any]) -> None:
@@ -103,7 +109,7 @@ def _processor(model: str) -> tuple[Any, bool]:
     from transformers import AutoProcessor, ProcessorMixin
 
     try:
-        processor = AutoProcessor.from_pretrained(model)  # type: ignore[no-untyped-call]
+        processor = AutoProcessor.from_pretrained(model)  # type: ignore[no-untyped-call, unused-ignore]
     except (OSError, ValueError) as error:
         raise ModelError(f"{model} can't be loaded: {str(error).splitlines()[0]}") from error
     if not getattr(processor, "chat_template", None):
@@ -141,7 +147,8 @@ def _trainer(
 ) -> Any:
     import torch
     from peft import LoraConfig
-    from trl import SFTConfig, SFTTrainer
+    from trl.trainer.sft_config import SFTConfig
+    from trl.trainer.sft_trainer import SFTTrainer
 
     on_gpu = torch.accelerator.is_available()
     bf16 = (

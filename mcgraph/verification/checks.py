@@ -94,7 +94,7 @@ def _shrink(candidate: _Candidate, reader: Reader | None, options: VerifyOptions
 
 
 def _check_unique(candidate: _Candidate, reader: Reader, kb: KnowledgeBase) -> None:
-    chain, rivals = candidate.chain, {}
+    chain, rivals = candidate.chain, dict[str, str | None]()
     verdicts = {hop.position: hop for hop in candidate.verdict.hops}
     for hop in chain.hops:
         step, original = (chain.steps or [])[hop - 1], candidate.positions[hop - 1]
