@@ -1,9 +1,11 @@
 """All-or-nothing writes: stage new parts out of sight, swap them in at once, then sweep the old away."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from mcgraph.chain import Chain
+from mcgraph.errors import McgraphWarning, StoreError
 from mcgraph.graph.rows import GraphRows
 from mcgraph.progress import OnProgress
 from mcgraph.store.parts import Contents, PartInfo, RunInfo
@@ -62,4 +64,8 @@ class Writer(Snapshot):
     def _swap(self, new: Sequence[PartInfo], old: Sequence[PartInfo]) -> None:
         hide = [update for part in old for update in visibility(part, live=False)]
         self.session.update(hide + [update for part in new for update in visibility(part, live=True)])
-        self.sweep()
+        try:
+            self.sweep()
+        except StoreError as error:
+            message = f"the change is stored, and the next write will clear the old copy away ({error})"
+            warnings.warn(message, McgraphWarning, stacklevel=2)

@@ -1,14 +1,17 @@
 """Each fault ends with the old state or the new, whole. `benchmarks/faults.py` tries many more moments."""
 
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 import mcgraph
 from benchmarks import synthetic
 from benchmarks.faults import Trial
+from mcgraph.errors import StoreError
 from mcgraph.files import write_chains
 from mcgraph.store.writer import Writer
 from tests.chains import bad_run, good_run
@@ -55,6 +58,14 @@ def test_two_writers_take_turns_and_a_reader_sees_whole_runs(db, location):
             writer.result()
     assert [run.name for run in db.runs()] == ["own-1", "own-2", "shared"]
     assert db.check() == []
+
+
+@pytest.mark.parametrize("location", ["ladybug"], indirect=True)
+def test_a_write_to_a_nearly_full_disk_is_refused_and_reading_goes_on(loaded, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=5 << 20))
+    with pytest.raises(StoreError, match="5 MB is free"):
+        loaded.load_run("good", bad_run(), replace=True)
+    assert loaded.rollouts("good") == good_run()
 
 
 @pytest.mark.parametrize("location", ["ladybug"], indirect=True)

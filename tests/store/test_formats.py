@@ -1,0 +1,29 @@
+"""`formats/` keeps a store as each format version wrote it. Never make one of them again."""
+
+import lzma
+from pathlib import Path
+
+import pytest
+
+import mcgraph
+from mcgraph.store.engine import FORMAT_VERSION
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_store_of_each_format_opens_whole_and_takes_new_runs(version, tmp_path):
+    (tmp_path / "old.db").write_bytes(lzma.decompress((FORMATS / f"{version}.db.xz").read_bytes()))
+    rollouts = mcgraph.read_rollouts(FORMATS / "run.jsonl")
+    with mcgraph.open(tmp_path / "old.db") as db:
+        assert db.gold() == mcgraph.read_gold(FORMATS / "gold.jsonl")
+        assert db.rollouts("bad") == rollouts
+        assert (db.run("bad").options.top_k, db.run("bad").metadata) == (2, {"model": "written"})
+        assert [judgement.accuracy for judgement in db.judgements("bad")] == [1]
+        assert [verdict.outcome for verdict in db.verdicts()] == ["kept"]
+        assert db.report()["runs"][0]["overall"]["hps"] == 0.75
+        assert {row["id"] for row in db.query("order_errors")} == {"fork"}
+
+        db.load_run("again", rollouts)
+        db.rebuild()
+        assert db.check() == []
