@@ -10,6 +10,7 @@ import argparse
 import random
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -70,7 +71,11 @@ def served_here(name: str) -> Iterator[str]:
         tokens = model.generate(**tokenizer(text_of(request), return_tensors="pt"), max_new_tokens=24)
         return tokenizer.decode(tokens[0], skip_special_tokens=True) or "unknown"
 
-    with ScriptedServer(reply) as server:
+    # PyTorch aborts at exit if it has run in a daemon thread, as the server's are.
+    with (
+        ThreadPoolExecutor(1) as worker,
+        ScriptedServer(lambda r: worker.submit(reply, r).result()) as server,
+    ):
         yield server.url
 
 

@@ -7,7 +7,10 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 import mcgraph
+from mcgraph import demo
 from mcgraph.cli import main
+from mcgraph.loaders import read_corpus
+from mcgraph.retrieval import KnowledgeBase, build_knowledge_base
 from tests.chains import bad_run, good_run, small_gold
 
 REAL_DATA = Path(os.environ.get("MCGRAPH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -25,7 +28,8 @@ def unavailable(reason):
 def own_environment(monkeypatch, tmp_path_factory):
     """No test may use the developer's store, cache or keys."""
     monkeypatch.setenv("MCGRAPH_CACHE", str(tmp_path_factory.mktemp("cache")))
-    for name in ("MCGRAPH_DB", "MCGRAPH_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
+    keys = ("MCGRAPH_API_KEY", "MCGRAPH_EMBEDDINGS_API_KEY", "OPENAI_API_KEY")
+    for name in ("MCGRAPH_DB", "OPENAI_BASE_URL", *keys):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -79,3 +83,15 @@ def cli(tmp_path, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def demo_kb_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kb")
+    build_knowledge_base(read_corpus(demo.FOLDER / "corpus.jsonl"), folder, image_folders=[demo.FOLDER])
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def demo_kb(demo_kb_folder):
+    return KnowledgeBase(demo_kb_folder)

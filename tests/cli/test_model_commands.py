@@ -7,8 +7,6 @@ from mcgraph import demo
 from mcgraph.reviews import JUDGE_SCORES
 from tests.servers import ScriptedServer, refusal
 
-pytest_plugins = ["tests.model_fixtures"]
-
 
 def as_json(result):
     return json.loads(result.stdout)

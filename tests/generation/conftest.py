@@ -1,1 +1,0 @@
-from tests.model_fixtures import *  # noqa: F403
