@@ -1,6 +1,7 @@
 """One module a format. Each ends with its `FORMAT`."""
 
 from mcgraph.loaders.formats import (
+    actions,
     chat,
     dspy,
     fanoutqa,
@@ -32,6 +33,7 @@ BUILT_IN = [
     fanoutqa.FORMAT,
     multimodalqa.FORMAT,
     flashrag.FORMAT,
+    actions.FORMAT,
     native.FORMAT,
     omnisearch.FORMAT,
     planner.FORMAT,

@@ -8,34 +8,50 @@ from mcgraph.loaders.format import Context, Format
 from mcgraph.loaders.formats.predictions import rollout_of
 from mcgraph.transcripts.dialogue import read_dialogue
 from mcgraph.transcripts.messages import Message, read_messages
+from mcgraph.transcripts.passages import structure_in
+
+_HALVES = (("prompt", "completion"), ("input", "output"))
+_RESPONSE_ITEMS = ("reasoning", "function_call", "web_search_call", "file_search_call")
 
 
 def read_rollout(record: Fields, context: Context) -> Chain:
+    record = _unpacked(record)
     keys = _conversation_keys(record)
     if not keys:
         record.require("messages")
     messages = read_messages(item for key in keys or ["messages"] for item in record.children(key))
-    if keys == [record.key("completion")] and isinstance(record.peek("prompt"), str):
-        messages.insert(0, Message("user", record.text("prompt") or ""))
+    for asked, replied in _HALVES:
+        if keys == [record.key(replied)] and isinstance(record.peek(asked), str):
+            messages.insert(0, Message("user", record.text(asked) or ""))
     _place_pictures(messages, record)
     transcript = read_dialogue(messages, context.search_tools)
     _name_evidence(transcript.steps or [], record)
     return rollout_of(record, transcript)
 
 
+def _unpacked(record: Fields) -> Fields:
+    """Tables often hold the messages as JSON in a text column."""
+    key = record.key("messages", "conversations")
+    if key and isinstance(text := record.peek(key), str) and (messages := structure_in(text)):
+        return Fields({**record.data, key: messages})
+    return record
+
+
 def _conversation_keys(record: Fields) -> list[str]:
     """A prompt and its completion, or else the longest list of messages, whatever it is called."""
     lists = {key: len(value) for key, value in record.data.items() if _is_message(record.first_item(key))}
-    halves = [key for name in ("prompt", "completion") if (key := record.key(name)) in lists]
-    if record.key("completion") in lists:
-        return [key for key in halves if key]
+    for halves in _HALVES:
+        if record.key(halves[-1]) in lists:
+            return [key for key in map(record.key, halves) if key and key in lists]
     return [max(lists, key=lists.__getitem__)] if lists else []
 
 
 def _is_message(item: Fields) -> bool:
     if item.peek("type") in ("human", "system", "ai"):
         return item.has("content", "data")
-    return item.has("role", "from") and item.key("content", "value", "tool_calls") is not None
+    if item.peek("type") in _RESPONSE_ITEMS:
+        return item.has("id", "call_id")
+    return item.has("role", "from") and item.key("content", "value", "parts", "tool_calls") is not None
 
 
 def _place_pictures(messages: list[Message], record: Fields) -> None:
@@ -66,5 +82,5 @@ def _name_evidence(steps: list[Step], record: Fields) -> None:
 
 
 FORMAT = Format(
-    "chat", "chat messages", lambda record: bool(_conversation_keys(record)), rollout=read_rollout
+    "chat", "chat messages", lambda record: bool(_conversation_keys(_unpacked(record))), rollout=read_rollout
 )

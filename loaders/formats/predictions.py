@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from mcgraph.chain import Chain
+from mcgraph.chain import Chain, Step
 from mcgraph.fields import Fields
 from mcgraph.loaders.format import Context, Format
 from mcgraph.loaders.formats.pictures import input_pictures
+from mcgraph.transcripts.passages import passages_in
 from mcgraph.transcripts.transcript import Transcript
 from mcgraph.transcripts.turns import TAG, parse_turn
 
 IDS = ("id", "data_id", "qid", "question_id")
-QUESTIONS = ("question", "query")
+QUESTIONS = ("question", "query", "user_input")
 PREDICTIONS = (
     "prediction",
     "pred",
@@ -24,6 +25,15 @@ PREDICTIONS = (
 )
 # With no transcript in the record, what the model wrote is its prediction too.
 _OUTPUTS = ("response", "model_response", "output", "model_output", "generation", "completion")
+_RETRIEVED = (
+    "ctxs",
+    "retrieved_contexts",
+    "retrieval_context",
+    "retrieved_docs",
+    "retrieved_documents",
+    "retrieved_passages",
+    "retrieved",
+)
 REFERENCES = (
     "gold",
     "gold_answer",
@@ -94,7 +104,10 @@ def _recognises(record: Fields) -> bool:
 def _read_rollout(record: Fields, context: Context) -> Chain:
     if not record.has(*REFERENCES) and not prediction_key(record):
         record.require(*PREDICTIONS)
-    return rollout_of(record, Transcript(), answer_is_prediction(record))
+    steps = None
+    if isinstance(record.peek(*_RETRIEVED), list):  # one retrieval before the answer
+        steps = [Step(modality="text", evidence=passages_in(record.take(*_RETRIEVED)))]
+    return rollout_of(record, Transcript(steps), answer_is_prediction(record))
 
 
-FORMAT = Format("predictions", "predictions without steps", _recognises, rollout=_read_rollout)
+FORMAT = Format("predictions", "predictions", _recognises, rollout=_read_rollout)

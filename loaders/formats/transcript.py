@@ -10,10 +10,14 @@ from mcgraph.loaders.format import Context, Format
 from mcgraph.loaders.formats.predictions import PREDICTIONS, rollout_of
 from mcgraph.transcripts.dialogue import read_text
 from mcgraph.transcripts.react import ACTION
+from mcgraph.transcripts.search_r1 import OTHER_MARK
 
 _TAGS = re.compile(
-    r"</(?:search|answer|information)>|^contents? of retrieved |<\|im_start\|>assistant", re.I | re.M
+    r"</(?:search|answer|information)>|^contents? of retrieved |<\|im_start\|>assistant"
+    f"|</tool_response>|{OTHER_MARK.pattern}",
+    re.I | re.M,
 )
+_RESULTS = re.compile(r"</information>|</tool_response>|^Observation(?: \d+)?:", re.M)
 _USUAL_FIELDS = (
     "transcript",
     "full_output",
@@ -33,6 +37,9 @@ def _text_key(marker: re.Pattern[str], record: Fields) -> str | None:
     marked = [
         key for key, text in texts.items() if plain_key(key) not in _OTHER_FIELDS and marker.search(text)
     ]
+    predicted = record.key(*PREDICTIONS) or ""
+    if not marked and marker.search(text := texts.get(predicted, "")) and _RESULTS.search(text):
+        return predicted  # it holds the whole rollout, and not only the last turn
     return max(marked, key=lambda key: len(texts[key]), default=None)
 
 
@@ -44,7 +51,7 @@ def _read_rollout(marker: re.Pattern[str], record: Fields, context: Context) -> 
     if not transcript.question and isinstance(prompt := record.peek(*_PROMPTS), str):
         asked = prompt.rpartition("Question:")[2].strip()
         transcript.question = asked.partition("\n")[0].partition("<|im_end|>")[0].strip() or None
-    return rollout_of(record, transcript)
+    return rollout_of(Fields(record.rest()), transcript)
 
 
 def _format(name: str, title: str, marker: re.Pattern[str]) -> Format:

@@ -13,7 +13,7 @@ from mcgraph.transcripts.escaping import unescape
 from mcgraph.transcripts.messages import Message, read_messages, split_chatml
 from mcgraph.transcripts.react import ACTION, read_react
 from mcgraph.transcripts.results import OPENING, is_results_turn, parse_results
-from mcgraph.transcripts.search_r1 import INFORMATION, read_search_r1
+from mcgraph.transcripts.search_r1 import INFORMATION, read_search_r1, with_usual_tags
 from mcgraph.transcripts.tools import read_tool_calls
 from mcgraph.transcripts.transcript import Steps, Transcript
 from mcgraph.transcripts.turns import TAG, Action, parse_turn, split_reasoning
@@ -23,6 +23,8 @@ _QUESTION_LABEL = re.compile(r"(?<![\w-])(?:[Qq]uestion|QUESTION): ?")
 _STARTER = re.compile(r"(?:(?:please|now|let's) )?(?:begin|start|go|proceed)?[.!]?", re.I)
 _RESULTS_LINE = re.compile(f"^(?={OPENING.pattern})", re.I | re.M)
 _TURN_START = re.compile("<(?:think|thought|sub[-_ ]?question|search|end)>", re.I)
+_BARE_ROLE = re.compile(r"^(?:user|assistant)$", re.M)
+_EMPTY_TURN = re.compile(r"<\|im_start\|>assistant\s+(?=<\|im_start\|>)")
 _SEARCH_R1_PROMPT = "<information> and </information>"
 
 
@@ -65,6 +67,11 @@ def chain_from_text(
 
 
 def read_text(text: str, search_tools: Collection[str]) -> Transcript:
+    text = with_usual_tags(text)
+    if "<tool_response>" in text and "<|im_start|>" not in text:  # decoding dropped the template's marks
+        text = text.replace("<tool_response>", "<|im_start|>user\n<tool_response>")
+        text = text.replace("</tool_response>", "</tool_response><|im_start|>assistant\n")
+        text = _EMPTY_TURN.sub("", _BARE_ROLE.sub("", text))
     return read_dialogue(split_chatml(text) if "<|im_start|>" in text else _split_bare(text), search_tools)
 
 
@@ -141,7 +148,8 @@ def _as_react(message: Message) -> str:
 def _split_bare(text: str) -> list[Message]:
     """The turns of a text that has no role markers."""
     messages = []
-    if _SEARCH_R1_PROMPT in text and (label := _QUESTION_LABEL.search(text)):
+    label = _QUESTION_LABEL.search(text)
+    if label and (_SEARCH_R1_PROMPT in text or (label.start() == 0 and not ACTION.search(text))):
         question, _, text = text[label.end() :].partition("\n")
         messages.append(Message("user", question))
     first, *replies = _RESULTS_LINE.split(text)

@@ -1,4 +1,4 @@
-"""Chat messages in one shape, from OpenAI, Anthropic, ShareGPT, LangChain or a chat template."""
+"""Chat messages in one shape, whichever API, framework or chat template wrote them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mcgraph.errors import InputError
-from mcgraph.fields import Fields, wrong_type
+from mcgraph.fields import Fields, plain_key, wrong_type
 from mcgraph.transcripts.passages import structure_in
 
 _ROLES = {
@@ -16,6 +16,7 @@ _ROLES = {
     "tool": ("tool", "function", "observation", "environment", "ipython", "function_call_output"),
 }
 _ROLE_OF = {name: role for role, names in _ROLES.items() for name in names}
+_HOSTED_SEARCHES = ("web_search_call", "file_search_call")
 _CHATML = re.compile(r"<\|im_start\|>(\w+)\n?")
 _CHATML_END = re.compile(r"<\|(?:im_end|endoftext)\|>")
 
@@ -25,6 +26,8 @@ class Call:
     name: str
     arguments: Any
     id: str | None = None
+    hosted: bool = False
+    """The model's provider ran it, and needn't log what it found."""
 
 
 @dataclass
@@ -56,6 +59,9 @@ def _messages(item: Fields) -> Iterator[Message]:
     speaker = ("role", "from", "type")
     item.require(*speaker)
     name = (item.text(*speaker) or "").strip().lower()
+    if name in _HOSTED_SEARCHES:
+        yield from _hosted_search(name, item)
+        return
     if name not in _ROLE_OF:
         raise InputError(
             f"{item.path(*speaker)}: expected system, user, assistant or tool, got {name[:40]!r}"
@@ -67,13 +73,31 @@ def _messages(item: Fields) -> Iterator[Message]:
         message.calls = _calls(item.take("value") or item.data, item.path("value"))
     else:
         yield from _read_content(item, message)
-        message.calls += _calls(item.take("tool_calls", "function_call"), item.path("tool_calls"))
+        message.calls = (
+            _calls(item.take("tool_calls", "function_call"), item.path("tool_calls")) or message.calls
+        )
+        if message.role == "tool" and not message.text and _holds_results(item):
+            return
     yield message
 
 
+def _holds_results(item: Fields) -> bool:
+    return _kind_and_body(item.first_item("content"))[0].endswith("toolresult")
+
+
+def _hosted_search(name: str, item: Fields) -> Iterator[Message]:
+    """An item of OpenAI's Responses API that is both the call and, if it was asked for, the result."""
+    action = item.inside("action")
+    if action.peek("type") in (None, "search"):
+        queries = action.peek("query", "queries") or item.peek("queries")
+        yield Message("assistant", calls=[Call(name, {"query": queries}, hosted=True)])
+        if (results := item.peek("results") or action.peek("sources")) is not None:
+            yield Message("tool", repr(results))
+
+
 def _read_content(item: Fields, message: Message) -> Iterator[Message]:
-    """Fill in the message, and yield the tool results that are parts of it."""
-    names = ("content", "value", "output", "text")
+    """Fill in the message, and yield the tool results that are parts of it, each after its call."""
+    names = ("content", "value", "output", "text", "parts", "response", "result")
     content = item.peek(*names)
     if message.role == "tool" and isinstance(content, dict | list) and not _is_typed(content):
         message.text = repr(content)
@@ -81,14 +105,16 @@ def _read_content(item: Fields, message: Message) -> Iterator[Message]:
     if not isinstance(content, list):
         message.text = item.text(*names) or ""
         return
-    texts = []
+    texts: list[str] = []
     for value, path in item.items(*names):
-        part = Fields({"text": value} if isinstance(value, str) else value, path)
-        kind = (part.text("type") or "").lower()
-        if kind == "tool_use":
-            message.calls += _calls(value, path)
-        elif kind == "tool_result":
-            result = Message("tool", call_id=part.id("tool_use_id"))
+        kind, part = _kind_and_body(Fields({"text": value} if isinstance(value, str) else value, path))
+        if kind.endswith(("tooluse", "toolcall", "functioncall")):
+            message.calls += _calls(part.data, path)
+        elif kind.endswith(("toolresult", "functionresponse")):
+            if message.calls:
+                yield Message(message.role, "".join(_on_own_lines(texts)), calls=message.calls)
+                texts, message.calls = [], []
+            result = Message("tool", call_id=part.id("tool_use_id", "tool_call_id", "id"))
             yield from _read_content(part, result)
             yield result
         elif "image" in kind or part.has("image"):
@@ -99,6 +125,14 @@ def _read_content(item: Fields, message: Message) -> Iterator[Message]:
     message.text = "".join(_on_own_lines(texts))
 
 
+def _kind_and_body(part: Fields) -> tuple[str, Fields]:
+    """Most layouts give a part's kind as its `type`; Gemini and Bedrock as its only key."""
+    key = part.key("toolUse", "toolResult", "functionCall", "functionResponse")
+    if key and part.has(key):
+        return plain_key(key), part.child(key)
+    return plain_key(part.text("type") or ""), part
+
+
 def _on_own_lines(parts: list[str]) -> Iterator[str]:
     """Texts that follow each other get a line break between them; a picture stays where it stood."""
     for before, part in zip(["<image>", *parts], parts, strict=False):
@@ -106,8 +140,11 @@ def _on_own_lines(parts: list[str]) -> Iterator[str]:
 
 
 def _is_typed(content: Any) -> bool:
+    """Whether these are a message's parts, and not a tool's own objects."""
     first = content[0] if isinstance(content, list) and content else None
-    return isinstance(first, dict) and Fields(first).peek("type") in ("text", "image", "image_url")
+    part = Fields(first if isinstance(first, dict) else {})
+    kinds = ("text", "image", "image_url", "tool-result", "tool_result")
+    return part.peek("type") in kinds and not part.has("id", "title")
 
 
 def _picture_path(part: Fields) -> list[str]:
@@ -125,7 +162,8 @@ def _calls(value: Any, path: str) -> list[Call]:
         call = Fields(parsed, path)
         function = call.child("function") if call.has("function") else call
         arguments = function.take("arguments", "args", "input", "parameters")
-        calls.append(Call(function.text("name") or "", arguments, call.id("call_id", "id")))
+        id = call.id("call_id", "id", "tool_use_id", "tool_call_id")
+        calls.append(Call(function.text("name", "tool_name") or "", arguments, id))
     return calls
 
 

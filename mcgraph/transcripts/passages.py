@@ -4,13 +4,12 @@ import ast
 import json
 import re
 import warnings
-from typing import Any, TypeVar
+from typing import Any
 
 from mcgraph.chain import MAX_ID_LENGTH, MAX_RESULTS, Evidence
-from mcgraph.errors import InputError
-from mcgraph.fields import Fields
-
-T = TypeVar("T")
+from mcgraph.fields import Fields, plain_key
+from mcgraph.transcripts.listings import passages_in_text, title_and_text
+from mcgraph.transcripts.transcript import within_limit
 
 IDS = (
     "id",
@@ -37,23 +36,27 @@ TEXTS = (
     "summary",
 )
 _LISTS = ("results", "result", "documents", "docs", "passages", "hits", "organic", "organic_results", "data")
+# These lead to the results only in an object that is no passage itself.
+_WRAPPERS = (
+    "matches",
+    "points",
+    "items",
+    "chunks",
+    "evidence",
+    "contexts",
+    "nodes",
+    "node",
+    "web",
+    "value",
+    "json",
+)
+_DETAILS = ("metadata", "meta", "payload", "_source")
+_ID_LISTS = ("ids", *(f"{name}s" for name in IDS if name != "id"), "evidence_ids")
+_BOOKKEEPING = {"query", "queries", "queriesused", "status", "type", "message", "namespace", "tool"}
+_LONGEST_BARE_ID = 100
 
 _LONGEST_PYTHON_LITERAL = 200_000  # Python's parser takes hundreds of bytes a character
-_LONGEST_TITLE = 200
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_MISS = re.compile(
-    r"no (?:relevant|results?|more results|matches|good|helpful|documents?|pages?)\b|could not find"
-    r"|error\b[^\n]{0,40}:|invalid action|(?:none|null|not found|nothing found)\.?$",
-    re.I,
-)
-_NUMBERED = re.compile(
-    r"^[ \t]{0,8}(?:(?:doc|document|passage|result|image) ?\d+ ?(?::|(?=\(title))|\[\d+\]|page:(?= ))",
-    re.I | re.M,
-)
-_BRACKETED_TITLE = re.compile(r'\(title: ?(?:"(.{0,300}?)"\)|((?:[^()\n]|\([^()\n]{0,99}\)){0,300})\))', re.I)
-_QUOTED_TITLE = re.compile(r'^(?="[^\n]{1,200}"\n)', re.M)
-_SENTENCE = re.compile(r".*:|.{50,}[.!?]")
-_LABEL = re.compile(r"^(?:title|text|content|summary): ", re.I)
 
 
 def passages_in(result: Any, *, pictures: bool = False) -> list[Evidence]:
@@ -67,30 +70,87 @@ def passages_in(result: Any, *, pictures: bool = False) -> list[Evidence]:
     pending = [result]
     while pending and len(found) <= MAX_RESULTS:
         item = pending.pop()
-        if isinstance(item, list):
-            pending += reversed(within_limit(item))
+        if isinstance(item, list) and _are_ids(within_limit(item)):
+            found += (Evidence(id=whole(str(id))) for id in item)
+        elif isinstance(item, list):
+            pending += reversed(item)
         elif isinstance(item, str):
             found += passages_in_text(whole(item), pictures=pictures)
+        elif isinstance(item, Evidence):
+            found.append(item)
         elif isinstance(item, dict):
-            fields = Fields(item)
-            if isinstance(inner := fields.peek(*_LISTS, "document"), list | dict):
-                pending.append(inner)
-            elif evidence := passage(fields):
-                found.append(evidence)
-            elif not fields.key("error", *IDS, *TEXTS):  # else it is a miss, and says so
-                pending += reversed([value for value in item.values() if isinstance(value, str | list)])
+            pending += reversed(_contents(Fields(item)))
     return within_limit(found)
+
+
+def _contents(fields: Fields) -> list[Any]:
+    """The passage that an object is, or else its values that may hold passages."""
+    if rows := _rows(fields):
+        return [rows]
+    if isinstance(inner := fields.peek(*_LISTS, "document"), list | dict):
+        return [inner]
+    if evidence := passage(fields):
+        return [evidence]
+    if isinstance(inner := fields.peek(*_WRAPPERS), list | dict):
+        return [inner]
+    if fields.key("error", *IDS, *TEXTS):  # it is a miss, and says so
+        return []
+    return [value for key, value in fields.data.items() if _may_be_passages(key, value)]
+
+
+def _are_ids(items: list[Any]) -> bool:
+    """Numbers, or single words such as `d7` and `page_a`, which no passage is."""
+    words = (str(item) if type(item) in (int, str) else "" for item in items)
+    return all(
+        len(word) <= _LONGEST_BARE_ID and word.split() == [word] and re.search(r"[\d_]", word)
+        for word in words
+    )
+
+
+def _may_be_passages(key: str, value: Any) -> bool:
+    holds_text = isinstance(value, str) or (isinstance(value, list) and not _are_ids(value))
+    return holds_text and plain_key(key) not in _BOOKKEEPING
+
+
+def _rows(fields: Fields) -> list[dict[str, Any]]:
+    """The results of an object that holds them in columns: a list of ids, and perhaps one of their texts."""
+    ids = _column(fields, *_ID_LISTS)
+    if not ids:
+        return []
+    texts = _column(fields, *_LISTS, "texts")
+    if any(isinstance(text, dict) for text in texts):
+        return []
+    columns = {
+        "id": ids,
+        "text": texts,
+        "title": _column(fields, "titles"),
+        "metadata": _column(fields, "metadatas"),
+    }
+    filled = {name: column for name, column in columns.items() if len(column) == len(ids)}
+    rows = zip(*filled.values(), strict=True)
+    return [] if fields.has(*TEXTS) else [dict(zip(filled, row, strict=True)) for row in rows]
+
+
+def _column(fields: Fields, *names: str) -> list[Any]:
+    """Chroma wraps each column in a list with one item for each query."""
+    column = fields.peek(*names)
+    if not isinstance(column, list):
+        return []
+    return within_limit(column[0] if len(column) == 1 and isinstance(column[0], list) else column)
 
 
 def passage(fields: Fields) -> Evidence | None:
     """One passage or picture under the usual field names. A caption serves as a missing title."""
-    about = fields.inside("metadata")
+    about = next(
+        (Fields(inner) for name in _DETAILS if isinstance(inner := fields.peek(name), dict)), Fields({})
+    )
     title = _scalar(fields, *_TITLES) or _scalar(about, *_TITLES) or _scalar(fields, "caption")
     text, caption = _scalar(fields, *TEXTS), _scalar(fields, "caption")
     if not text and (contents := _scalar(fields, "contents")):  # FlashRAG: the title, then the text
-        first, text = _title_and_text(contents)
+        first, text = title_and_text(contents)
         title, text = title or first, text if title in (None, first) else contents
-    names = (*IDS, "url", "link")
+    text = text or _scalar(about, *TEXTS) or _scalar(fields, "description")
+    names = (*IDS, "url", "link", "href")
     id = _id(fields, *names) or _id(about, *names)
     text = text or (caption if caption != title else None)
     image = _scalar(fields, "image", "image_path")
@@ -98,30 +158,6 @@ def passage(fields: Fields) -> Evidence | None:
     if not (id or title or text or image):
         return None
     return Evidence(id=id, title=title, text=text, image=image)
-
-
-def passages_in_text(text: str, *, pictures: bool = False) -> list[Evidence]:
-    """Split `Doc 1(Title: "…") …`, `Doc1:`, `[1]` and FlashRAG's quoted titles. Other text is one passage."""
-    text = text.strip()
-    if not text or _MISS.match(text):
-        return []
-    before, *blocks = _NUMBERED.split(text)
-    if blocks and len(before) <= _LONGEST_TITLE and "\n" not in before.strip():
-        parts = [_title_and_text(block) for block in within_limit(blocks)]
-    elif _QUOTED_TITLE.match(text):
-        parts = [_title_and_text(block) for block in within_limit(_QUOTED_TITLE.split(text)[1:])]
-    else:
-        parts = [(None, text)]
-    if pictures:
-        parts = [(title, body) if title else (body, None) for title, body in parts]
-    return [Evidence(title=title, text=body) for title, body in parts if title or body]
-
-
-def titled_passages(text: str) -> list[Evidence] | None:
-    """Paragraphs that each open with a title on a line of its own, as FlashRAG's `contents` do."""
-    parts = [_title_and_text(block) for block in text.strip().split("\n\n", MAX_RESULTS - 1)]
-    titled = all(title and body and not _SENTENCE.fullmatch(title) for title, body in parts)
-    return [Evidence(title=title, text=body) for title, body in parts] if titled else None
 
 
 def structure_in(text: str) -> list[Any] | dict[str, Any] | None:
@@ -136,33 +172,25 @@ def structure_in(text: str) -> list[Any] | dict[str, Any] | None:
     return value if isinstance(value, list | dict) else None
 
 
-def within_limit(results: list[T]) -> list[T]:
-    if len(results) > MAX_RESULTS:
-        raise InputError(f"a search is past the limit of {MAX_RESULTS:,} results")
-    return results
+class _CallsAsObjects(ast.NodeTransformer):
+    """Reads `Document(id="a")` as `{"id": "a"}`. Nothing is run."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if node.args or not node.keywords:
+            return node
+        values = [self.visit(keyword.value) for keyword in node.keywords]
+        return ast.Dict([ast.Constant(keyword.arg) for keyword in node.keywords], values)
 
 
 def _python_literal(text: str) -> Any:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return json.loads(json.dumps(ast.literal_eval(text)))
+            return json.loads(
+                json.dumps(ast.literal_eval(_CallsAsObjects().visit(ast.parse(text, mode="eval"))))
+            )
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError):
         return None
-
-
-def _title_and_text(block: str) -> tuple[str | None, str | None]:
-    block = block.strip()
-    if bracketed := _BRACKETED_TITLE.match(block):
-        title = (bracketed[1] or bracketed[2] or "").replace('""', '"')
-        return title.strip() or None, block[bracketed.end() :].strip() or None
-    first, _, rest = block.partition("\n")
-    if not rest or len(first) > _LONGEST_TITLE:
-        return None, block or None
-    title = _LABEL.sub("", first.strip())
-    if title.startswith('"') and title.endswith('"'):
-        title = title[1:-1].replace('""', '"')
-    return title or None, _LABEL.sub("", rest.strip())
 
 
 def whole(text: str) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from mcgraph.chain import MAX_ID_LENGTH, Evidence
 from mcgraph.transcripts.escaping import escape, unescape
-from mcgraph.transcripts.passages import passages_in_text, titled_passages, within_limit
+from mcgraph.transcripts.listings import passages_in_text, titled_passages
+from mcgraph.transcripts.transcript import within_limit
 
 OPENING = re.compile(
     r"contents? of retrieved (?:documents?|images?)(?: \([^()\n]{0,40}\))? ?:?"

@@ -11,6 +11,16 @@ _TAG = re.compile("<(/?)(think|search|information|result|answer)>", re.I)
 _INFORMATION_END = re.compile("</(?:information|result)>", re.I)
 # The prompt, and the reply to an invalid action, name the tags like this.
 _NAMED_TAGS = re.compile(r"<(\w{1,12})> and </\1>")
+# R1-Searcher and Search-o1 speak the same protocol with other marks.
+OTHER_MARK = re.compile(r"<\|(begin|end)_(?:of|search)_(query|documents|result)\|>")
+_BOXED = re.compile(r"\\boxed\{(?:\\text\{)?([^{}]{1,999})\}")
+
+
+def with_usual_tags(text: str) -> str:
+    def tag(mark: re.Match[str]) -> str:
+        return f"<{'/' * (mark[1] == 'end')}{'search' if mark[2] == 'query' else 'information'}>"
+
+    return OTHER_MARK.sub(tag, text)
 
 
 def read_search_r1(text: str) -> Transcript:
@@ -36,5 +46,6 @@ def read_search_r1(text: str) -> Transcript:
             )
             thoughts, query, answer = [], None, None
         if not tag:
-            return Transcript(steps, answer)
+            boxed = _BOXED.findall(answer or " ".join(thoughts[-1:]))
+            return Transcript(steps, boxed[-1].strip() if boxed else answer)
         opened, start = "" if tag[0].startswith("</") else tag[2].lower(), tag.end()

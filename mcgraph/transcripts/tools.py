@@ -64,8 +64,8 @@ class ToolLog:
 
     def add_search(self, name: str, arguments: Any, result: Any, thought: str | None = None) -> None:
         """One step or, for a batch of queries with a result for each, several."""
-        queries = _inputs(_parsed(arguments), *_QUERIES, *_OTHER_INPUTS)
-        modality = "image" if _PICTURES.search(_words(name)) else "text"
+        arguments = _parsed(arguments)
+        queries, modality = _inputs(arguments, *_QUERIES, *_OTHER_INPUTS), _modality(name, arguments)
         parsed = structure_in(result) if isinstance(result, str) else result
         batched = len(queries) > 1 and isinstance(parsed, list) and len(parsed) == len(queries)
         searches = zip(queries, parsed, strict=True) if batched and parsed else [("; ".join(queries), result)]
@@ -78,7 +78,7 @@ class ToolLog:
                 subquestion=query if sent and query else None,
                 query=sent[0] if sent else query or None,
                 modality=modality,
-                evidence=passages_in(found, pictures=modality == "image"),
+                evidence=None if result is None else passages_in(found, pictures=modality == "image"),
                 answer=", ".join(answer) or None,
                 thought=thought,
             )
@@ -103,7 +103,8 @@ def read_tool_calls(messages: Sequence[Message], search_tools: Collection[str]) 
     for message in messages:
         reasoning, said = split_reasoning(message.text)
         for at, call in enumerate(message.calls):
-            log.add(call.name, call.arguments, results.get(call), None if at else said.strip() or reasoning)
+            add = log.add_search if call.hosted else log.add
+            add(call.name, call.arguments, results.get(call), None if at else said.strip() or reasoning)
     transcript = log.finish()
     last = next(message for message in reversed(messages) if message.role in ("assistant", "tool"))
     if transcript.answer is None and last.role == "assistant" and not last.calls:
@@ -117,7 +118,9 @@ def _results(messages: Sequence[Message]) -> dict[Call, str]:
     waiting: deque[Call] = deque()
     by_id: dict[str | None, Call] = {}
     for before, message in pairwise([Message("user"), *messages]):
-        if message.role == "assistant" and before.role != "assistant":
+        if message.role == "assistant" and (
+            before.role != "assistant" or any(c.hosted for c in before.calls)
+        ):
             waiting.clear()
         waiting += message.calls
         by_id |= {call.id: call for call in message.calls if call.id}
@@ -126,6 +129,12 @@ def _results(messages: Sequence[Message]) -> dict[Call, str]:
         if message.role == "tool" and (call := by_id.get(message.call_id) or (waiting and waiting[0])):
             results[call] = message.text
     return results
+
+
+def _modality(name: str, arguments: Any) -> str:
+    """As the tool's name says or, for a tool that searches several kinds, its argument."""
+    asked = Fields(arguments if isinstance(arguments, dict) else {}).peek("modality", "search_type", "type")
+    return "image" if _PICTURES.search(f"{_words(name)} {_words(str(asked))}") else "text"
 
 
 def _parsed(arguments: Any) -> Any:

@@ -1,13 +1,21 @@
 """What a transcript tells, before it is given a name and becomes a chain."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
-from mcgraph.chain import MAX_STEPS, Chain, Step
+from mcgraph.chain import MAX_RESULTS, MAX_STEPS, Chain, Step
 from mcgraph.errors import InputError
 from mcgraph.fields import validated
 
+T = TypeVar("T")
+
 MAX_TOTAL_RESULTS = 100_000
+
+
+def within_limit(results: list[T]) -> list[T]:
+    if len(results) > MAX_RESULTS:
+        raise InputError(f"a search is past the limit of {MAX_RESULTS:,} results")
+    return results
 
 
 class Steps(list[Step]):

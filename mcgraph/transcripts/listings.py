@@ -1,0 +1,89 @@
+"""Evidence out of results that a retriever printed as one text."""
+
+import html
+import re
+
+from mcgraph.chain import MAX_RESULTS, Evidence
+from mcgraph.transcripts.transcript import within_limit
+
+_LONGEST_TITLE = 200
+_MISS = re.compile(
+    r"no (?:relevant|results?|more results|matches|documents?|pages?)\b|could not find"
+    r"|no (?:\w+ ){1,4}(?:results?|information|documents?) (?:(?:was|were) )?found"
+    r"|no (?:good|helpful) (?:\w+ ){0,3}(?:results?|information)\b"
+    r"|error\b[^\n]{0,40}:|invalid action|(?:none|null|not found|nothing found)\.?$",
+    re.I,
+)
+_NUMBERED = re.compile(
+    r"^[ \t]{0,8}(?:(?:doc|document|passage|result|image) ?\d+ ?(?::|(?=\(title))|\[\d+\]|page:(?= ))",
+    re.I | re.M,
+)
+_BRACKETED_TITLE = re.compile(r'\(title: ?(?:"(.{0,300}?)"\)|((?:[^()\n]|\([^()\n]{0,99}\)){0,300})\))', re.I)
+_QUOTED_TITLE = re.compile(r'^(?="[^\n]{1,200}"\n)', re.M)
+_SENTENCE = re.compile(r".*:|.{50,}[.!?]")
+_LABEL = re.compile(r"^(?:title|text|content|summary): ", re.I)
+_TITLE_LINE = re.compile(r"^(?=title: )", re.I | re.M)
+_LIST_ITEM = re.compile(r"^(?:\d{1,3}[.)] |\(\d{1,3}\))", re.M)
+_ID_LABEL = re.compile(r"^\[(?:id[:=] ?|(?=[^\s\]]{0,99}\d))([^\s\]]{1,100})\]:?", re.I | re.M)
+_ELEMENT = re.compile(r"<(/?)(?:doc|document|passage)((?: [^<>]{0,999})?)>", re.I)
+_ATTRIBUTE = re.compile(r'\b(id|title)="([^"]{1,300})"')
+
+
+def passages_in_text(text: str, *, pictures: bool = False) -> list[Evidence]:
+    """Split a listing such as `Doc 1(Title: "…") …`, `[1] …` or `<doc id="…">`. Other text is one passage."""
+    text = text.strip()
+    if not text or _MISS.match(text):
+        return []
+    parts = _elements(text) or [(id, *title_and_text(block)) for id, block in _blocks(text)]
+    parts = parts or [(None, None, text)]
+    if pictures:
+        parts = [(id, title, body) if title else (id, body, None) for id, title, body in parts]
+    return [Evidence(id=id, title=title, text=body) for id, title, body in parts if id or title or body]
+
+
+def titled_passages(text: str) -> list[Evidence] | None:
+    """Paragraphs that each open with a title on a line of its own, as FlashRAG's `contents` do."""
+    parts = [title_and_text(block) for block in text.strip().split("\n\n", MAX_RESULTS - 1)]
+    titled = all(title and body and not _SENTENCE.fullmatch(title) for title, body in parts)
+    return [Evidence(title=title, text=body) for title, body in parts] if titled else None
+
+
+def title_and_text(block: str) -> tuple[str | None, str | None]:
+    block = block.strip()
+    if bracketed := _BRACKETED_TITLE.match(block):
+        title = (bracketed[1] or bracketed[2] or "").replace('""', '"')
+        return title.strip() or None, block[bracketed.end() :].strip() or None
+    first, _, rest = block.partition("\n")
+    if not rest or len(first) > _LONGEST_TITLE:
+        return None, block or None
+    title = _LABEL.sub("", first.strip())
+    if title.startswith('"') and title.endswith('"'):
+        title = title[1:-1].replace('""', '"')
+    return title or None, _LABEL.sub("", rest.strip())
+
+
+def _blocks(text: str) -> list[tuple[str | None, str]]:
+    """Each listed result, with its id if it is labelled with one."""
+    before, *blocks = _NUMBERED.split(text)
+    if blocks and len(before) <= _LONGEST_TITLE and "\n" not in before.strip():
+        return [(None, block) for block in within_limit(blocks)]
+    if _ID_LABEL.match(text):
+        parts = _ID_LABEL.split(text)
+        return within_limit(list(zip(parts[1::2], parts[2::2], strict=True)))
+    for opening, fewest in ((_QUOTED_TITLE, 1), (_TITLE_LINE, 1), (_LIST_ITEM, 2)):
+        if opening.match(text) and len(blocks := opening.split(text)[1:]) >= fewest:
+            return [(None, block) for block in within_limit(blocks)]
+    return []
+
+
+def _elements(text: str) -> list[tuple[str | None, str | None, str | None]]:
+    """The id, title and text of each `<document>`."""
+    parts = _ELEMENT.split(text) if text.startswith("<") else []
+    found = []
+    for slash, attributes, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        if not slash:
+            given = {
+                name: html.unescape(value).strip() or None for name, value in _ATTRIBUTE.findall(attributes)
+            }
+            found.append((given.get("id"), given.get("title"), body.strip() or None))
+    return within_limit(found)
