@@ -86,7 +86,7 @@ def test_a_named_format_is_used_and_an_unknown_name_lists_the_choices(gold_from)
     assert gold_from({"id": 1, "answer": "a", "gold": True}, format="Native").answer == "a"
     with pytest.raises(InputError, match="record 1, subqa_chain: missing"):
         gold_from(MUSIQUE, format="mcsearch")
-    with pytest.raises(InputError, match="choose from 2wiki, .*musique"):
+    with pytest.raises(InputError, match=r"choose from 2wiki, .*musique"):
         gold_from(MUSIQUE, format="csv")
 
 
