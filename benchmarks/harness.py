@@ -1,6 +1,7 @@
-"""Scratch stores and timers."""
+"""Scratch stores, commands and timers."""
 
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -25,6 +26,13 @@ def scratch_stores(*engines: str) -> Iterator[tuple[str, mcgraph.Database]]:
                 finally:
                     if engine == "neo4j" and db.dataset in db.datasets():
                         db.drop_dataset()
+
+
+def run_command(folder: Path, words: str, *more: str | Path) -> None:
+    """Show an mcgraph command and run it. A weak model's failures are results, so the status is ignored."""
+    arguments = [*words.split(), *map(str, more)]
+    print("\n$ mcgraph", *arguments, flush=True)
+    subprocess.run([sys.executable, "-m", "mcgraph.cli", *arguments], cwd=folder, check=False)
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

@@ -8,10 +8,9 @@ whose result is in FOLDER already is not repeated.
 
 import argparse
 import random
-import subprocess
-import sys
 from pathlib import Path
 
+from benchmarks.harness import run_command
 from mcgraph import Chain, Evidence, Step, demo
 from mcgraph.files import write_chains
 from tests.servers import TEXT_MODEL, real_server
@@ -67,11 +66,6 @@ def invented_gold(count: int, seed: int = 0) -> list[Chain]:
     return chains
 
 
-def mcgraph(folder: Path, command: str) -> None:
-    print(f"\n$ mcgraph {command}", flush=True)
-    subprocess.run([sys.executable, "-m", "mcgraph.cli", *command.split()], cwd=folder, check=False)
-
-
 def prepare(folder: Path) -> None:
     gold = invented_gold(150)
     write_chains(gold, folder / "gold.jsonl")
@@ -81,28 +75,29 @@ def prepare(folder: Path) -> None:
     ]
     passages += (demo.FOLDER / "corpus.jsonl").read_text(encoding="utf-8").splitlines()
     (folder / "corpus.jsonl").write_text("\n".join(passages), encoding="utf-8")
-    mcgraph(folder, "kb build corpus.jsonl --kb kb")
-    mcgraph(folder, "load gold.jsonl --dataset all")
-    mcgraph(folder, "export --dataset all --format trl --test-share 0.2 -o data")
-    mcgraph(folder, "load data/gold-test.jsonl --dataset unseen")
-    mcgraph(folder, "load demo.jsonl --dataset demo")
+    run_command(folder, "kb build corpus.jsonl --kb kb")
+    run_command(folder, "load gold.jsonl --dataset all")
+    run_command(folder, "export --dataset all --format trl --test-share 0.2 -o data")
+    run_command(folder, "load data/gold-test.jsonl --dataset unseen")
+    run_command(folder, "load demo.jsonl --dataset demo")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
     if not (folder / "data").exists():
         prepare(folder)
     if not (folder / "tuned" / "config.json").exists():
         settings = "--epochs 1 --accumulation 1 --learning-rate 1e-3 --bf16"
-        mcgraph(folder, f"train data --model {TEXT_MODEL} -o tuned {settings}")
+        run_command(folder, f"train data --model {TEXT_MODEL} -o tuned {settings}")
     with real_server() as url:
         settings = f"--kb kb --base-url {url} --max-tokens 80 --max-steps 4 --concurrency 1"
         for dataset in ("unseen", "demo"):
             for run, model in (("tuned", folder / "tuned"), ("untrained", TEXT_MODEL)):
-                mcgraph(folder, f"run --dataset {dataset} --run {run} --model {model} {settings}")
-            mcgraph(folder, f"compare --dataset {dataset} untrained tuned")
+                run_command(folder, f"run --dataset {dataset} --run {run} --model {model} {settings}")
+            run_command(folder, f"compare --dataset {dataset} untrained tuned")
 
 
 if __name__ == "__main__":

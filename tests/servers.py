@@ -126,7 +126,7 @@ def quick_vision_model(folder):
 
     source = Path(snapshot_download(VISION_MODEL, allow_patterns=["*.json", "*.txt", "model.safetensors"]))
     for file in source.glob("*.*"):
-        if file.name != "preprocessor_config.json":
+        if file.name != "preprocessor_config.json" and not (folder / file.name).exists():
             (folder / file.name).symlink_to(file)
     settings = json.loads((source / "preprocessor_config.json").read_text()) | {"do_image_splitting": False}
     (folder / "preprocessor_config.json").write_text(json.dumps(settings))

@@ -1,5 +1,6 @@
 """The server engine, through the official driver. It touches only nodes that have the label `McGraph`."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -21,6 +22,9 @@ OWN = "McGraph"
 _SCHEMES = [f"{protocol}{security}" for protocol in ("bolt", "neo4j") for security in ("", "+s", "+ssc")]
 _BATCH_ROWS = 10_000
 _BATCH_CHARACTERS = 16_000_000
+
+# With no handler, Python prints each of the driver's retries ahead of our one message.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Neo4jEngine:
