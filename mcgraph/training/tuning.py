@@ -193,7 +193,7 @@ def _trainer(
 def _report_to(progress: OnProgress | None, trainer: Any) -> None:
     from transformers import PrinterCallback, TrainerCallback
 
-    class Reporter(TrainerCallback):
+    class Reporter(TrainerCallback):  # type: ignore[misc, unused-ignore]
         def on_log(self, args: Any, state: Any, control: Any, **details: Any) -> None:
             if progress and state.is_world_process_zero and "loss" in details["logs"]:
                 progress(f"Training, loss {details['logs']['loss']:.3f}", state.global_step, state.max_steps)
