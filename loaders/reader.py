@@ -8,6 +8,7 @@ from itertools import chain as concatenate
 from pydantic import ValidationError
 
 from mcgraph.chain import Chain
+from mcgraph.collector import collector_paused
 from mcgraph.errors import InputError, McgraphWarning, name_some
 from mcgraph.fields import Fields, plain_error
 from mcgraph.loaders.corpus import fill_evidence
@@ -45,6 +46,7 @@ class Reader:
     search_tools: Collection[str] = ()
     skip_invalid: bool = False
 
+    @collector_paused()
     def read(self, paths: Paths, as_rollouts: bool | None, progress: OnProgress | None = None) -> Reading:
         """Read gold or rollouts; with `None`, whichever the first file looks like."""
         if self.mapping and self.format not in (None, "native"):

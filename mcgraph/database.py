@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from copy import copy
 from dataclasses import replace as with_fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -22,6 +24,7 @@ from mcgraph.store.querying import run_query
 from mcgraph.store.results import Rows
 from mcgraph.store.snapshot import DEFAULT_DATASET, Snapshot
 from mcgraph.store.staging import result_of
+from mcgraph.store.writer import Writer
 
 if TYPE_CHECKING:
     from mcgraph.reports import Comparison, Report
@@ -46,6 +49,7 @@ class Database:
     def __init__(self, location: str | Path, dataset: str | None = None) -> None:
         self._dataset = None if dataset is None else checked_name(dataset, "dataset")
         self._store = open_store(location)
+        self._held: Snapshot | None = None
 
     def __enter__(self) -> Database:
         return self
@@ -74,7 +78,7 @@ class Database:
     ) -> LoadSummary:
         """Add gold chains or, with `replace`, make them the whole gold. Stored runs are aligned again."""
         given = loading.by_id(chains)
-        with self._store.write(self._dataset, progress, create=True) as writer:
+        with self._write(progress, create=True) as writer:
             return loading.load_gold(writer, given, replace)
 
     def load_run(
@@ -89,16 +93,16 @@ class Database:
     ) -> LoadSummary:
         """Align rollouts and add them to a run or, with `replace`, make them the whole run."""
         name, rollouts = checked_name(name, "run"), list(rollouts)
-        with self._store.write(self._dataset, progress) as writer:
+        with self._write(progress) as writer:
             return loading.load_run(writer, name, rollouts, replace, metadata, _given(options))
 
     def drop(self, run: str) -> None:
-        with self._store.write(self._dataset) as writer:
+        with self._write() as writer:
             writer.remove([writer.part(writer.run(run).name)])
 
     def drop_dataset(self) -> None:
         """Remove the gold and every run."""
-        with self._store.write(self._dataset) as writer:
+        with self._write() as writer:
             writer.part(None)
             writer.remove(list(writer.parts.values()))
 
@@ -144,8 +148,24 @@ class Database:
         given = {**(parameters or {}), **named}
         if not write:
             return self._read(lambda snapshot: run_query(snapshot, query, given))
-        with self._store.write(self._dataset) as writer:
+        with self._write() as writer:
             return run_query(writer, query, given)
+
+    def read_at_once(self, work: Callable[[Database], T]) -> T:
+        """Call `work(db)`, so that all its reads see one state of the store.
+
+        It can't write, and on Neo4j it is called again if someone else changes the dataset meanwhile.
+        """
+
+        def hold(snapshot: Snapshot) -> T:
+            view = copy(self)
+            view._held = snapshot
+            try:
+                return work(view)
+            finally:
+                view._held = None
+
+        return self._read(hold)
 
     def diagnose(self, run: str, **options: Any) -> dict[str, Any]:
         """Error rates, root causes and every alignment of a run."""
@@ -155,13 +175,13 @@ class Database:
         """Statistics for these runs, or for all. `mcgraph.reports.build_report` describes the settings."""
         from mcgraph.reports import build_report
 
-        return build_report(self, [runs] if isinstance(runs, str) else runs, **settings)
+        return self.read_at_once(lambda db: build_report(db, runs, **settings))
 
     def compare(self, a: str, b: str, **settings: Any) -> Comparison:
         """Paired differences, `b` minus `a`. `mcgraph.reports.compare_runs` describes the settings."""
         from mcgraph.reports import compare_runs
 
-        return compare_runs(self, a, b, **settings)
+        return self.read_at_once(lambda db: compare_runs(db, a, b, **settings))
 
     def judgements(self, run: str) -> list[Judgement]:
         return self._read(lambda snapshot: reviewing.stored(snapshot, run, Judgement))
@@ -171,12 +191,12 @@ class Database:
 
     def save_judgements(self, run: str, judgements: Iterable[Judgement]) -> None:
         """Each takes the place of the same judge's earlier one for its question."""
-        with self._store.write(self._dataset) as writer:
+        with self._write() as writer:
             reviewing.save(writer, run, judgements)
 
     def save_verdicts(self, verdicts: Iterable[Verdict]) -> None:
         """Each takes the place of its question's earlier one."""
-        with self._store.write(self._dataset) as writer:
+        with self._write() as writer:
             reviewing.save(writer, None, verdicts)
 
     def check(self, progress: OnProgress | None = None) -> list[str]:
@@ -190,7 +210,7 @@ class Database:
     def rebuild(self, progress: OnProgress | None = None) -> None:
         """Make the same graphs again from their records, with this version's alignment and diagnosis."""
         for name in self._datasets_in_scope():
-            with self._store.write(name, progress) as writer:
+            with self._write(progress, name) as writer:
                 writer.put_gold(writer.contents(None), writer.stored_runs())
 
     def copy_to(
@@ -202,7 +222,7 @@ class Database:
             raise InputError(f"{target.location} already holds {name_some(taken)}; --replace overwrites that")
         for name in names:
             gold, runs = self._store.read(name, lambda s: (s.contents(None), list(s.stored_runs())))
-            with target._store.write(name, progress, create=True) as writer:
+            with target._write(progress, name, create=True) as writer:
                 writer.put_gold(gold, runs)
         return names
 
@@ -210,7 +230,14 @@ class Database:
         return [self._dataset] if self._dataset else self._read(lambda snapshot: snapshot.datasets)
 
     def _read(self, work: Callable[[Snapshot], T]) -> T:
-        return self._store.read(self._dataset, work)
+        return work(self._held) if self._held else self._store.read(self._dataset, work)
+
+    def _write(
+        self, progress: OnProgress | None = None, dataset: str | None = None, *, create: bool = False
+    ) -> AbstractContextManager[Writer]:
+        if self._held:
+            raise InputError("nothing can be written inside read_at_once")
+        return self._store.write(dataset or self._dataset, progress, create=create)
 
 
 def _given(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcgraph.cli import options, report_options
-from mcgraph.reports import compare_runs
 
 if TYPE_CHECKING:
     from mcgraph.database import Database
@@ -58,7 +57,7 @@ def command(
 ) -> None:
     """Paired differences, B minus A, on the questions that both runs have."""
     rank_by = rank_by and report_options.metric_name(rank_by)
-    comparison = compare_runs(db, a, b, rank_by=rank_by, **compare_options)
+    comparison = db.compare(a, b, rank_by=rank_by, **compare_options)
     failures = comparison.regressions(map(report_options.metric_name, guarded))
     report_options.print_as("json" if as_json else output_format, comparison, (), scores)
     report_options.exit_on(failures)

@@ -1,4 +1,3 @@
-import gc
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -6,6 +5,7 @@ import click
 
 from mcgraph.cli import options, report_options
 from mcgraph.cli.terminal import note, progress_bar
+from mcgraph.collector import collector_paused
 from mcgraph.reports.page import write_study_page
 from mcgraph.reports.report import Report
 from mcgraph.reports.study import Study
@@ -76,6 +76,7 @@ def _thresholds(_context: click.Context, _option: click.Parameter, pairs: Sequen
     help="Exit with 1 if a run's score is worse (for rd, higher) or unknown. Repeatable.",
 )
 @options.store_options
+@collector_paused()
 def command(
     db: "Database",
     *,
@@ -99,10 +100,7 @@ def command(
         raise click.UsageError("--gold-only and --run can't go together")
     if image_folders and not html:
         raise click.UsageError("--images is for the page; add --html FILE")
-    # Results are a million small objects without cycles, and scanning them would add a third to the time.
-    gc.disable()
-    click.get_current_context().call_on_close(gc.enable)
-    study = Study(db, [] if gold_only else runs or None, **study_options)
+    study = db.read_at_once(lambda source: Study(source, [] if gold_only else runs or None, **study_options))
     report = Report(summarise(study, by, seed))
     failures = report.shortfalls(thresholds)
     written = [str(path) for path in report.save_plots(plots, plot_format)] if plots else []

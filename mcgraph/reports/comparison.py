@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mcgraph.alignment import EvidenceKey
+from mcgraph.collector import collector_paused
 from mcgraph.errors import InputError
 from mcgraph.reports.document import Document
 from mcgraph.reports.gates import regressions
@@ -41,6 +42,7 @@ class Comparison(Document):
         return regressions(self, metrics)
 
 
+@collector_paused()
 def compare_runs(
     source: Source,
     a: str,

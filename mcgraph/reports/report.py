@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mcgraph.alignment import EvidenceKey
+from mcgraph.collector import collector_paused
 from mcgraph.reports.document import Document
 from mcgraph.reports.gates import shortfalls
 from mcgraph.reports.run_results import Missing
@@ -46,6 +47,7 @@ class Report(Document):
         return save_plots(self, Path(folder), format)
 
 
+@collector_paused()
 def build_report(
     source: Source,
     runs: str | Sequence[str] | None = None,

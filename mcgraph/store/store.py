@@ -1,10 +1,10 @@
 """One way to read and one to write, whichever the engine."""
 
-import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
+from mcgraph.collector import collector_paused
 from mcgraph.errors import StoreError
 from mcgraph.progress import OnProgress
 from mcgraph.store.engine import Engine
@@ -22,7 +22,7 @@ class Store:
         """Run `work` on one published state. If a writer swaps a part meanwhile, it runs again."""
         swept = False
         while True:
-            with _collector_paused(), self.engine.reading() as session:
+            with collector_paused(), self.engine.reading() as session:
                 snapshot = Snapshot(session, dataset)
                 abandoned = snapshot.unpublished if self.engine.readers_exclude_writers else []
                 if swept or not abandoned:
@@ -49,7 +49,7 @@ class Store:
             name = self.read(dataset, lambda snapshot: snapshot.dataset)
         staged = False
         try:
-            with _collector_paused(), self.engine.writing(name) as session:
+            with collector_paused(), self.engine.writing(name) as session:
                 writer = Writer(session, name)
                 writer.progress = progress
                 writer.sweep()
@@ -73,15 +73,3 @@ class Store:
         """On a full disk or a stopped server this fails too, and the next write sweeps."""
         with suppress(StoreError, OSError), self.engine.writing(dataset) as session:
             Writer(session, dataset).sweep()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Chains and rows are millions of objects with no cycles; scanning them would double a load's time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

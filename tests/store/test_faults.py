@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from types import SimpleNamespace
 
 import pytest
@@ -58,6 +58,27 @@ def test_two_writers_take_turns_and_a_reader_sees_whole_runs(db, location):
             writer.result()
     assert [run.name for run in db.runs()] == ["own-1", "own-2", "shared"]
     assert db.check() == []
+
+
+def test_reads_made_at_once_see_one_state(loaded, location):
+    def replace():
+        with mcgraph.open(location, loaded.dataset) as writer:
+            writer.load_run("good", bad_run(), replace=True)
+
+    with ThreadPoolExecutor() as pool:
+        writing = []
+
+        def read_twice(db):
+            before = db.rollouts("good")
+            writing[:] = writing or [pool.submit(replace)]
+            wait(writing, timeout=3)  # the embedded engine keeps the writer out until this read ends
+            return before, db.rollouts("good")
+
+        before, after = loaded.read_at_once(read_twice)
+    assert before == after
+    assert loaded.rollouts("good") == bad_run()
+    with pytest.raises(mcgraph.McgraphError, match="nothing can be written"):
+        loaded.read_at_once(lambda db: db.drop("good"))
 
 
 @pytest.mark.parametrize("location", ["ladybug"], indirect=True)
