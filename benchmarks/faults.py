@@ -4,7 +4,7 @@ import multiprocessing
 import random
 import time
 from collections import Counter
-from multiprocessing.synchronize import Event
+from multiprocessing.connection import Connection
 
 import click
 
@@ -16,17 +16,18 @@ OPERATIONS = ("load", "replace", "drop")
 RUN = "victim"
 
 
-def _operate(location: str, dataset: str, questions: int, operation: str, started: Event) -> None:
+def _operate(location: str, dataset: str, questions: int, operation: str, signals: Connection) -> None:
     import pyarrow  # noqa: F401  (imported before the clock starts, so that kills fall on the write itself)
 
     rollouts = synthetic.rollouts(synthetic.gold(questions), seed=2)
     with mcgraph.open(location, dataset) as db:
         db.runs()
-        started.set()
+        signals.send("started")
         if operation == "drop":
             db.drop(RUN)
         else:
             db.load_run(RUN, rollouts, replace=operation == "replace")
+    signals.send("finished")
 
 
 class Trial:
@@ -39,9 +40,8 @@ class Trial:
 
     def kill_during(self, operation: str, fraction: float) -> str:
         """Send SIGKILL `fraction` of the way through. The store is then "old", "new" or "broken"."""
-        if operation not in self._seconds:
-            self._seconds[operation] = self._attempt(operation, None)
-        self._attempt(operation, fraction * self._seconds[operation])
+        while not self._killed(operation, fraction):
+            pass
         found = self._db.rollouts(RUN) if self._db.runs() else None
         hops = self._db.query("hit_rate_by_hop")
         if bool(hops) != bool(found):
@@ -53,23 +53,26 @@ class Trial:
         outcome = next((name for name, rollouts in state.items() if rollouts == found), "broken")
         return "broken" if self._db.check() else outcome
 
-    def _attempt(self, operation: str, seconds: float | None) -> float:
+    def _killed(self, operation: str, fraction: float) -> bool:
+        """A writer that finishes first, as the first of each kind does, only sets the time for the next."""
         if operation != "load":
             self._db.load_run(RUN, self._old, replace=True)
         elif self._db.runs():
             self._db.drop(RUN)
         context = multiprocessing.get_context("spawn")
-        started = context.Event()
-        arguments = self._db.location, self._db.dataset, self._questions, operation, started
+        signals, sender = context.Pipe(duplex=False)
+        arguments = self._db.location, self._db.dataset, self._questions, operation, sender
         process = context.Process(target=_operate, args=arguments)
         process.start()
-        if not started.wait(120):
-            raise RuntimeError("the writer did not start")
-        start = time.perf_counter()
-        process.join(seconds)
+        sender.close()  # so that a writer's crash is an EOFError here
+        signals.recv()
+        start, usual = time.perf_counter(), self._seconds.get(operation)
+        if finished := signals.poll(usual and fraction * usual):
+            signals.recv()
+            self._seconds[operation] = time.perf_counter() - start
         process.kill()
         process.join()
-        return time.perf_counter() - start
+        return not finished
 
 
 @click.command(help=__doc__)
