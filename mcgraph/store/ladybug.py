@@ -11,10 +11,12 @@ import portalocker
 
 from mcgraph.errors import NotFoundError, StoreError
 from mcgraph.store.engine import Session, check_format
+from mcgraph.store.ladybug_log import trim_torn_record
 from mcgraph.store.ladybug_session import LadybugSession
 
 _MAGIC = b"LBUG"
-_LOGS = (".wal", ".wal.checkpoint", ".shadow")
+_WRITE_AHEAD_LOGS = (".wal", ".wal.checkpoint")
+_LOGS = (*_WRITE_AHEAD_LOGS, ".shadow")
 
 
 class LadybugEngine:
@@ -33,12 +35,10 @@ class LadybugEngine:
             raise NotFoundError(f"there is no store at {self.name}; `mcgraph load GOLD_FILE` makes one")
         with self._lock() as lock:
             portalocker.lock(lock, portalocker.LockFlags.SHARED)
-            if any(self._beside(suffix).exists() for suffix in _LOGS):
-                # A writer died and left its log, which only a writer may replay.
+            if self._a_writer_died():
                 portalocker.unlock(lock)
                 portalocker.lock(lock, portalocker.LockFlags.EXCLUSIVE)
-                with self._session(self._path, write=True):
-                    pass
+                self._recover()
             with self._session(self._path, write=False) as session:
                 check_format(session, self.name)
                 yield session
@@ -50,6 +50,8 @@ class LadybugEngine:
             portalocker.lock(lock, portalocker.LockFlags.EXCLUSIVE)
             if not self.exists():
                 self._create()
+            elif self._a_writer_died():
+                self._recover()
             with self._session(self._path, write=True) as session:
                 check_format(session, self.name)
                 yield session
@@ -71,6 +73,16 @@ class LadybugEngine:
 
     def _beside(self, suffix: str) -> Path:
         return self._path.with_name(self._path.name + suffix)
+
+    def _a_writer_died(self) -> bool:
+        return any(self._beside(suffix).exists() for suffix in _LOGS)
+
+    def _recover(self) -> None:
+        """Replay a dead writer's log, which only the holder of the exclusive lock may do."""
+        for log in filter(Path.exists, map(self._beside, _WRITE_AHEAD_LOGS)):
+            trim_torn_record(log)
+        with self._session(self._path, write=True):
+            pass
 
     def _create(self) -> None:
         for suffix in (".new", *_LOGS, *(f".new{log}" for log in _LOGS)):

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -20,6 +21,40 @@ from tests.chains import bad_run, good_run
 @pytest.mark.parametrize(("operation", "fraction"), [("load", 0.7), ("replace", 0.5), ("drop", 0.3)])
 def test_a_killed_write_leaves_the_old_state_or_the_new(db, operation, fraction):
     assert Trial(db, questions=30).kill_during(operation, fraction) in ("old", "new")
+
+
+DIE_AFTER_A_DROP = """
+import os, sys, mcgraph
+from mcgraph.store.writer import Writer
+remove = Writer.remove
+Writer.remove = lambda *arguments: (remove(*arguments), os._exit(0))
+mcgraph.open(*sys.argv[1:]).drop("r")
+"""
+
+
+@pytest.mark.parametrize("location", ["ladybug"], indirect=True)
+def test_a_log_that_ends_in_mid_record_is_replayed_up_to_its_last_commit(db, location):
+    gold = synthetic.gold(10)
+    rollouts = synthetic.rollouts(gold)
+    db.load_gold(gold)
+    db.load_run("r", rollouts)
+    subprocess.run([sys.executable, "-c", DIE_AFTER_A_DROP, location, db.dataset], check=True)
+    store, log = Path(location), Path(f"{location}.wal")
+    left, logged = store.read_bytes(), log.read_bytes()
+
+    def cut_log_at(length):
+        store.write_bytes(left)
+        log.write_bytes(logged[:length])
+
+    for length in (3, 26, 100):  # in the header, in a record's length, and before the swap commits
+        cut_log_at(length)
+        assert (db.rollouts("r"), db.check()) == (rollouts, [])
+    for length in (4097, 7 * 4096 + 1, len(logged) - 1):  # just past a page, the engine overruns its buffer
+        cut_log_at(length)
+        assert (db.runs(), db.check()) == ([], [])
+    cut_log_at(4097)
+    db.load_run("next", rollouts)
+    assert ([run.name for run in db.runs()], db.check()) == (["next"], [])
 
 
 def test_a_staged_run_is_out_of_sight_and_is_swept(loaded, monkeypatch):
