@@ -90,7 +90,7 @@ def main() -> None:
     if not (folder / "data").exists():
         prepare(folder)
     if not (folder / "tuned" / "config.json").exists():
-        settings = "--epochs 1 --accumulation 1 --learning-rate 1e-3 --bf16"
+        settings = "--epochs 1 --accumulation 1 --learning-rate 1e-3"
         run_command(folder, f"train data --model {TEXT_MODEL} -o tuned {settings}")
     with real_server() as url:
         settings = f"--kb kb --base-url {url} --max-tokens 80 --max-steps 4 --concurrency 1"

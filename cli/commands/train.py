@@ -25,7 +25,11 @@ _DEFAULTS = TrainOptions()
 @click.option(
     "--max-length", default=_DEFAULTS.max_length, metavar="N", help="Leave out dialogues of more tokens."
 )
-@click.option("--bf16/--no-bf16", default=None, help="Train in bfloat16.  [default: on a GPU that has it]")
+@click.option(
+    "--bf16/--no-bf16",
+    default=None,
+    help="Train in bfloat16, which is very slow on most CPUs.  [default: on a GPU that has it]",
+)
 @click.option("--seed", default=_DEFAULTS.seed, metavar="N", help="For the LoRA's start and the order.")
 @json_option
 def command(data: str, model: str, output: str, as_json: bool, **options: Any) -> None:
