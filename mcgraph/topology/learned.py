@@ -22,6 +22,7 @@ class LearnedClassifier:
             from sklearn.linear_model import LogisticRegression
             from sklearn.pipeline import make_pipeline, make_union
             from sklearn.preprocessing import FunctionTransformer
+            from sklearn.utils.class_weight import compute_sample_weight
 
         examples = [chain for chain in labelled if chain.topology and chain.steps]
         labels = [str(chain.topology) for chain in examples]
@@ -34,8 +35,10 @@ class LearnedClassifier:
             TfidfVectorizer(analyzer=_wording, sublinear_tf=True),
             make_pipeline(FunctionTransformer(_shapes), DictVectorizer()),
         )
-        regression = LogisticRegression(C=10, class_weight="balanced", max_iter=1_000)
-        self._model = make_pipeline(features, regression).fit(examples, labels)
+        # Heavy weights loosen the penalty, whose own parameter has another name from scikit-learn 1.10 on.
+        weights = 10 * compute_sample_weight("balanced", labels)
+        self._model = make_pipeline(features, LogisticRegression(max_iter=1_000))
+        self._model.fit(examples, labels, logisticregression__sample_weight=weights)
         self._n = len(examples)
 
     def explain(self, chains: Sequence[Chain]) -> list[Classification]:
