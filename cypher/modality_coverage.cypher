@@ -7,9 +7,11 @@ WHERE (r.name = $run OR $run IS NULL) AND rollout.delta_step IS NOT NULL
        OR EXISTS { MATCH (rollout)-[:HAS_STEP]->(:SubQuestion)-[:USES]->(:Modality) })
 MATCH (question)-[:HAS_CHAIN]->(:Chain {kind: 'gold'})-[:HAS_STEP]->(:SubQuestion {is_retrieval: true})
       -[:USES]->(modality:Modality)
-WITH r.name AS run, question.has_image AS with_image, rollout, modality, count(*) AS wanted
-OPTIONAL MATCH (rollout)-[:HAS_STEP]->(step:SubQuestion {is_retrieval: true})-[:USES]->(modality)
-WITH run, with_image, rollout.uid AS rollout, modality.name AS modality, wanted, count(step.position) AS made
+WITH r.name AS run, question.has_image AS with_image, rollout, modality.name AS modality, count(*) AS wanted
+// By name: a join through the Modality node would meet every step in the store.
+OPTIONAL MATCH (rollout)-[:HAS_STEP]->(:SubQuestion {is_retrieval: true})-[:USES]->(used:Modality)
+WITH run, with_image, rollout.uid AS rollout, modality, wanted,
+     sum(CASE WHEN used.name = modality THEN 1 ELSE 0 END) AS made
 WITH run, with_image, modality, sum(wanted) AS gold_steps,
      sum(CASE WHEN made < wanted THEN made ELSE wanted END) AS covered
 RETURN run, modality, with_image, gold_steps, covered, 1.0 * covered / gold_steps AS coverage
