@@ -35,10 +35,12 @@ class LadybugEngine:
             raise NotFoundError(f"there is no store at {self.name}; `mcgraph load GOLD_FILE` makes one")
         with self._lock() as lock:
             portalocker.lock(lock, portalocker.LockFlags.SHARED)
-            if self._a_writer_died():
+            if any(self._beside(suffix).exists() for suffix in _LOGS):
+                # A writer died and left its log, which only a writer may replay.
                 portalocker.unlock(lock)
                 portalocker.lock(lock, portalocker.LockFlags.EXCLUSIVE)
-                self._recover()
+                with self._session(self._path, write=True):
+                    pass
             with self._session(self._path, write=False) as session:
                 check_format(session, self.name)
                 yield session
@@ -50,8 +52,6 @@ class LadybugEngine:
             portalocker.lock(lock, portalocker.LockFlags.EXCLUSIVE)
             if not self.exists():
                 self._create()
-            elif self._a_writer_died():
-                self._recover()
             with self._session(self._path, write=True) as session:
                 check_format(session, self.name)
                 yield session
@@ -74,16 +74,6 @@ class LadybugEngine:
     def _beside(self, suffix: str) -> Path:
         return self._path.with_name(self._path.name + suffix)
 
-    def _a_writer_died(self) -> bool:
-        return any(self._beside(suffix).exists() for suffix in _LOGS)
-
-    def _recover(self) -> None:
-        """Replay a dead writer's log, which only the holder of the exclusive lock may do."""
-        for log in filter(Path.exists, map(self._beside, _WRITE_AHEAD_LOGS)):
-            trim_torn_record(log)
-        with self._session(self._path, write=True):
-            pass
-
     def _create(self) -> None:
         for suffix in (".new", *_LOGS, *(f".new{log}" for log in _LOGS)):
             self._beside(suffix).unlink(missing_ok=True)
@@ -93,6 +83,9 @@ class LadybugEngine:
 
     @contextmanager
     def _session(self, path: Path, *, write: bool) -> Iterator[LadybugSession]:
+        if write:  # opening replays whatever log a dead writer left
+            for log in filter(Path.exists, map(self._beside, _WRITE_AHEAD_LOGS)):
+                trim_torn_record(log)
         try:
             database = ladybug.Database(path, read_only=not write, **_memory_limits(write))
             with closing(database), closing(ladybug.Connection(database)) as connection:
