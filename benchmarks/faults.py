@@ -65,6 +65,8 @@ class Trial:
         process = context.Process(target=_operate, args=arguments)
         process.start()
         sender.close()  # so that a writer's crash is an EOFError here
+        if not signals.poll(120):
+            raise RuntimeError("the writer did not start")
         signals.recv()
         start, usual = time.perf_counter(), self._seconds.get(operation)
         if finished := signals.poll(usual and fraction * usual):
